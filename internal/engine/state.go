@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/lensreview/lensreview/review"
+)
+
+// State is everything that a screen or a report may show, at one moment. Nothing alters it once it is published.
+type State struct {
+	// Seq rises with every state.
+	Seq   int
+	Phase Phase
+	// Err is why the review could not run, in phase Broken.
+	Err error
+	// Change has its secrets masked. It is nil until capture ends, and for a
+	// saved record that no longer matches the files.
+	Change *review.Change
+	// Record is provisional until the phase is Done.
+	Record review.Record
+	// Verifier is the verifier's progress, or nil while it has had nothing to do.
+	Verifier *review.LensEntry
+	// Waits lists the lenses that a provider has told to wait.
+	Waits []Wait
+	// Notices are one-line facts for the user, such as a fault of the provider with its remedy.
+	Notices []string
+	// Stale says that the files have changed since the capture.
+	Stale bool
+	// NoModel says that lenses could not run because the user has chosen no model.
+	NoModel bool
+	// Saved says that this is a saved record: it can be triaged, but nothing can be sent.
+	Saved bool
+	// Estimate is the input tokens that the review would send, in phase Asking.
+	Estimate int
+}
+
+// Phase is how far a review has come.
+type Phase int
+
+// The phases. A retry takes a review from Done back to Reviewing.
+const (
+	Capturing Phase = iota
+	Checking
+	// Asking waits for the user to agree to a large review.
+	Asking
+	Reviewing
+	Done
+	Broken
+)
+
+// Wait is a pause that a provider asked of a lens.
+type Wait struct {
+	Lens string
+	// Cause is short, such as "429".
+	Cause string
+	Until time.Time
+}
+
+// Exported says where a record went.
+type Exported struct {
+	Path     string
+	Warnings []string
+}

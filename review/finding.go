@@ -1,0 +1,161 @@
+package review
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Finding is one concern about the change.
+type Finding struct {
+	ID string `json:"id"`
+	// File is empty, and Line 0, for a finding about the change as a whole.
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	EndLine  int      `json:"end_line,omitempty"`
+	Severity Severity `json:"severity"`
+	// Lens is the lens that reported it, "checks/<tool>" for a check, or [UserLens].
+	Lens string `json:"lens"`
+	// Tags has one "lens/rule" for everyone who reported it.
+	Tags       []string `json:"tags"`
+	Category   string   `json:"category,omitempty"`
+	Rule       string   `json:"rule,omitempty"`
+	Confidence float64  `json:"confidence,omitempty"`
+	Title      string   `json:"title"`
+	// Body and Fix are Markdown.
+	Body  string `json:"body"`
+	Quote string `json:"quote"`
+	Fix   string `json:"fix,omitempty"`
+	// Replacement is new text for the quoted lines.
+	Replacement string `json:"replacement,omitempty"`
+	// Removed says that Quote is code that the change removes, beside Line.
+	Removed bool `json:"removed,omitempty"`
+	// Commit is set when the finding is in an earlier commit of the change and
+	// not in the files as they are now. Line is then that commit's.
+	Commit string `json:"commit,omitempty"`
+	Claims
+
+	Blocking bool `json:"blocking"`
+	// Convergent says that more than one lens found it.
+	Convergent bool `json:"convergent"`
+	// Members holds every report, when several were merged into this finding.
+	Members []Member `json:"members,omitempty"`
+	// Group is shared by findings that repeat one concern in several places.
+	Group string `json:"group,omitempty"`
+	// Tensions holds the ids of findings on this place that pull the opposite way.
+	Tensions     []string      `json:"tensions,omitempty"`
+	Verification *Verification `json:"verification,omitempty"`
+	History      History       `json:"history,omitempty"`
+	Triage       Triage        `json:"triage"`
+}
+
+// UserLens is the lens of a finding that the user wrote.
+const UserLens = "user"
+
+// Claims are a lens's optional statements about a finding. An absent one is no claim.
+type Claims struct {
+	Principle         string `json:"principle,omitempty"`
+	DispositionReason string `json:"disposition_reason,omitempty"`
+	Origin            string `json:"origin,omitempty"`
+	OriginClass       string `json:"origin_class,omitempty"`
+	SinceRound        *int   `json:"since_round,omitempty"`
+}
+
+// Member is one reporter's words for a merged finding.
+type Member struct {
+	// ID is the id that the report has on its own.
+	ID       string   `json:"id"`
+	Lens     string   `json:"lens"`
+	Line     int      `json:"line"`
+	Severity Severity `json:"severity"`
+	Title    string   `json:"title"`
+	Body     string   `json:"body"`
+	Fix      string   `json:"fix,omitempty"`
+}
+
+// Outcome is what the verifier made of a finding.
+type Outcome string
+
+// The outcomes. Pending and Unverified are ours: the verifier has yet to
+// answer, or it gave no usable answer.
+const (
+	Confirmed  Outcome = "confirmed"
+	Downgraded Outcome = "downgraded"
+	Refuted    Outcome = "refuted"
+	Unsettled  Outcome = "unsettled"
+	Pending    Outcome = "pending"
+	Unverified Outcome = "unverified"
+)
+
+// Verification is the verifier's evidence.
+type Verification struct {
+	Outcome Outcome `json:"outcome"`
+	Quote   string  `json:"quote,omitempty"`
+	Reason  string  `json:"reason,omitempty"`
+	// Was is the severity before a downgrade.
+	Was Severity `json:"was,omitempty"`
+}
+
+// History places a finding among the rounds of a review.
+type History string
+
+// The histories.
+const (
+	New          History = "new"
+	Carried      History = "carried"
+	Reintroduced History = "reintroduced"
+)
+
+// TriageState is the user's decision on a finding.
+type TriageState string
+
+// The triage states.
+const (
+	Open      TriageState = "open"
+	Accepted  TriageState = "accepted"
+	Dismissed TriageState = "dismissed"
+)
+
+// Triage is a decision, with who made it and when.
+type Triage struct {
+	State  TriageState `json:"state"`
+	Reason string      `json:"reason,omitempty"`
+	By     string      `json:"by,omitempty"`
+	At     time.Time   `json:"at,omitzero"`
+}
+
+// Deferred is a finding that does not count, kept so that it can be looked at.
+type Deferred struct {
+	Finding
+	Reason DeferReason `json:"reason"`
+}
+
+// DeferReason says why a finding does not count.
+type DeferReason string
+
+// The reasons to defer.
+const (
+	// DeferUnanchored marks a finding whose quote is nowhere in its file.
+	DeferUnanchored    DeferReason = "unanchored"
+	DeferLowConfidence DeferReason = "low-confidence"
+	DeferRefuted       DeferReason = "refuted"
+	// DeferAlreadyRead marks a minor finding on lines that its lens passed in an earlier round.
+	DeferAlreadyRead DeferReason = "already-read"
+)
+
+// Has reports whether id is the finding's, or that of a report merged into it.
+func (f *Finding) Has(id string) bool {
+	return f.ID == id || slices.ContainsFunc(f.Members, func(m Member) bool { return m.ID == id })
+}
+
+// NeedsReason reports whether dismissing the finding takes a reason.
+func (f *Finding) NeedsReason() bool { return f.Blocking || f.Severity.AtLeast(High) }
+
+// FromCheck reports whether a deterministic check made the finding.
+func (f *Finding) FromCheck() bool { return strings.HasPrefix(f.Lens, checkPrefix) }
+
+const checkPrefix = "checks/"
+
+func (f *Finding) fromModel() bool { return !f.FromCheck() && f.Lens != UserLens }
+
+func (f *Finding) counts() bool { return f.Triage.State != Dismissed }

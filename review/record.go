@@ -1,0 +1,223 @@
+package review
+
+import "time"
+
+// recordFormat is the version of the record that this package writes.
+const recordFormat = 1
+
+// Record is the receipt of a review: what was read, by whom, and what came of it.
+type Record struct {
+	Format      int    `json:"format"`
+	Fingerprint string `json:"fingerprint"`
+	BaseRef     string `json:"base_ref"`
+	BaseSHA     string `json:"base_sha"`
+	Branch      string `json:"branch,omitempty"`
+	// PolicyBlob is the git blob id of the team's policy, when it has one.
+	PolicyBlob string `json:"policy_blob,omitempty"`
+	Depth      Depth  `json:"depth,omitempty"`
+	// Danger is the router's grade, at depth quick.
+	Danger     Severity `json:"danger,omitempty"`
+	ChecksOnly bool     `json:"checks_only,omitempty"`
+	Round      int      `json:"round,omitempty"`
+
+	Files      []File      `json:"files"`
+	Excluded   []Exclusion `json:"excluded"`
+	Stages     []Stage     `json:"stages"`
+	Checks     []Check     `json:"checks"`
+	Lenses     []LensEntry `json:"lenses"`
+	Candidates []Candidate `json:"candidates"`
+
+	// Findings are in order of severity, then place.
+	Findings []Finding  `json:"findings"`
+	Deferred []Deferred `json:"deferred"`
+	// Fixed lists the findings of the previous round that are gone.
+	Fixed       []Finding    `json:"fixed,omitempty"`
+	ParseErrors []ParseError `json:"parse_errors"`
+
+	Status Status `json:"status"`
+	// Missing has one line for each cause of an incomplete review.
+	Missing []string `json:"missing"`
+	// Unread lists the changed lines that no reviewer finished reading, excluded files aside.
+	Unread     []Span   `json:"unread,omitempty"`
+	Coverage   Coverage `json:"coverage"`
+	Verdict    Verdict  `json:"verdict"`
+	CapReasons []string `json:"cap_reasons"`
+	Usage      Usage    `json:"usage"`
+}
+
+// Depth is how many reviewers a change gets.
+type Depth string
+
+// The depths: every activated lens, or a router that delegates.
+const (
+	Full  Depth = "full"
+	Quick Depth = "quick"
+)
+
+// Status says whether all required work was done.
+type Status string
+
+// The statuses of a review.
+const (
+	StatusComplete   Status = "complete"
+	StatusIncomplete Status = "incomplete"
+)
+
+// Coverage says whether every lens, optional ones too, is covered.
+type Coverage string
+
+// The degrees of coverage.
+const (
+	CoverageFull    Coverage = "full"
+	CoveragePartial Coverage = "partial"
+)
+
+// Verdict is the review's advice.
+type Verdict string
+
+// The verdicts.
+const (
+	Blocked    Verdict = "blocked"
+	Changes    Verdict = "changes"
+	Incomplete Verdict = "incomplete"
+	Nits       Verdict = "nits"
+	Good       Verdict = "good"
+	Empty      Verdict = "empty"
+)
+
+// Stage is one step of the review: "checks", "router" or "verify".
+type Stage struct {
+	Stage  string      `json:"stage"`
+	Status StageStatus `json:"status"`
+	Reason string      `json:"reason,omitempty"`
+}
+
+// StageStatus is how a stage ended. A stage that has not ended is failed, so that a record cut short claims nothing.
+type StageStatus string
+
+// The statuses of a stage.
+const (
+	StageOK      StageStatus = "ok"
+	StageFailed  StageStatus = "failed"
+	StageSkipped StageStatus = "skipped"
+)
+
+// Check is one deterministic tool's entry.
+type Check struct {
+	Tool   string      `json:"tool"`
+	Status CheckStatus `json:"status"`
+	Reason string      `json:"reason,omitempty"`
+	// Findings is nil unless the tool ran.
+	Findings *int `json:"findings,omitempty"`
+}
+
+// CheckStatus is how a tool ended.
+type CheckStatus string
+
+// The statuses of a check.
+const (
+	CheckRan         CheckStatus = "ran"
+	CheckUnavailable CheckStatus = "unavailable"
+	CheckFailed      CheckStatus = "failed"
+	CheckExpired     CheckStatus = "expired"
+	CheckSkipped     CheckStatus = "skipped"
+)
+
+// CheckResult is what one deterministic tool hands to a [Run].
+type CheckResult struct {
+	Tool   string
+	Status CheckStatus
+	Reason string
+	// Findings are already placed. The run gives them their lens, tags and ids.
+	Findings []Finding
+	// Dropped lists the results that the tool did not raise, each with its reason.
+	Dropped []Candidate
+}
+
+// Candidate is one result of a check, raised as a finding or dropped with a reason.
+type Candidate struct {
+	Source string          `json:"source"`
+	File   string          `json:"file"`
+	Line   int             `json:"line"`
+	Status CandidateStatus `json:"status"`
+	Reason string          `json:"reason,omitempty"`
+}
+
+// CandidateStatus says what became of a candidate.
+type CandidateStatus string
+
+// The statuses of a candidate.
+const (
+	Raised  CandidateStatus = "raised"
+	Dropped CandidateStatus = "dropped"
+)
+
+// LensEntry is one lens's line in the record.
+type LensEntry struct {
+	Lens   string     `json:"lens"`
+	Status LensStatus `json:"status"`
+	// Reason says why the lens failed, did not run, or is being asked again.
+	Reason    string `json:"reason,omitempty"`
+	Basis     Basis  `json:"basis,omitempty"`
+	Scope     *Scope `json:"scope,omitempty"`
+	Required  bool   `json:"required,omitempty"`
+	Covered   bool   `json:"covered"`
+	Relabeled bool   `json:"relabeled,omitempty"`
+	// Attempt is the newest attempt's number, out of MaxAttempts.
+	Attempt     int       `json:"attempt,omitempty"`
+	MaxAttempts int       `json:"max_attempts,omitempty"`
+	ExpiresAt   time.Time `json:"expires_at,omitzero"`
+	// Parts and PartsDone are set when the scope took more than one request.
+	Parts     int    `json:"parts,omitempty"`
+	PartsDone int    `json:"parts_done,omitempty"`
+	Model     string `json:"model,omitempty"`
+	Rung      int    `json:"rung,omitempty"`
+	// Cached says that earlier answers covered the whole scope.
+	Cached    bool   `json:"cached,omitempty"`
+	ElapsedMS int64  `json:"elapsed_ms,omitempty"`
+	SkillBlob string `json:"skill_blob,omitempty"`
+	// Findings is nil unless the lens is ok: a lens that did not finish has not found "nothing".
+	Findings *int `json:"findings,omitempty"`
+}
+
+// LensStatus is where a lens stands.
+type LensStatus string
+
+// The statuses of a lens. In any but LensOK it has reviewed nothing.
+const (
+	LensQueued      LensStatus = "queued"
+	LensRunning     LensStatus = "running"
+	LensOK          LensStatus = "ok"
+	LensSkipped     LensStatus = "skipped"
+	LensFailed      LensStatus = "failed"
+	LensExpired     LensStatus = "expired"
+	LensCancelled   LensStatus = "cancelled"
+	LensCouldNotRun LensStatus = "could_not_run"
+)
+
+// Basis says why a lens that is not ok has no answer.
+type Basis string
+
+// The bases. Only the first two count as covered.
+const (
+	NotApplicable Basis = "not-applicable"
+	Routed        Basis = "routed"
+	SelfReported  Basis = "self-reported"
+	NoSubmission  Basis = "no-submission"
+)
+
+// ParseError is a finding that a lens gave and that could not be read.
+type ParseError struct {
+	Lens  string `json:"lens"`
+	Error string `json:"error"`
+	Text  string `json:"text,omitempty"`
+}
+
+// Usage counts what the review's requests cost.
+type Usage struct {
+	Requests     int `json:"requests"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	// CostUSD is 0 unless the provider reported a cost or the user gave prices.
+	CostUSD float64 `json:"cost_usd,omitempty"`
+}
