@@ -1,4 +1,12 @@
+// Package diffparse reads and writes unified diffs: git's, plain ones, and
+// either inside a mail.
+//
+// Callers decide from a diff what needs a second look, so where the text is
+// ambiguous [Parse] errs toward more paths and more changed lines, and where it
+// is damaged it returns what it read together with an [Error].
 package diffparse
+
+import "sync/atomic"
 
 // Diff is a parsed unified diff.
 type Diff struct {
@@ -6,6 +14,8 @@ type Diff struct {
 	// Touched lists every path that the diff may refer to, sorted. Where the
 	// text is ambiguous it holds each possible spelling.
 	Touched []string
+
+	index atomic.Value // of *fileIndex
 }
 
 // File is one file's section of a diff.
@@ -14,8 +24,12 @@ type File struct {
 	OldPath, NewPath string
 	// OldMode and NewMode are git's octal modes, or empty where the diff gives none.
 	OldMode, NewMode string
-	Binary           bool
-	Hunks            []Hunk
+	// OldBlob and NewBlob are the object ids on git's index line, which may be abbreviated.
+	OldBlob, NewBlob string
+	// Copy is set when OldPath was copied to NewPath, and so still exists.
+	Copy   bool
+	Binary bool
+	Hunks  []Hunk
 }
 
 // Path returns the file's name after the change, or before it for a deleted file.
@@ -48,6 +62,8 @@ const (
 // Line is one line of a hunk.
 type Line struct {
 	Kind Kind
+	// CRLF is set when the line ends so in its file, and NoNewline when it has no ending.
+	CRLF, NoNewline bool
 	// Text has no marker and no line ending.
 	Text string
 	// Old and New count from 1. Each is 0 on the side that lacks the line.

@@ -1,0 +1,151 @@
+package diffparse
+
+import (
+	"cmp"
+	"strings"
+)
+
+// section is a file being read. Its names are as the diff spells them, prefixes included.
+type section struct {
+	File
+	line             int
+	gitNames         string // the rest of the "diff --git" line
+	oldName, newName string // from "---" and "+++"
+	from, to         string // from a rename or a copy
+	created, deleted bool
+}
+
+func (s *section) pastHeaders() bool { return len(s.Hunks) > 0 || s.Binary }
+
+func (p *parser) openSection() *section {
+	p.closeSection()
+	p.section = &section{line: p.line}
+	return p.section
+}
+
+// extendedHeader reads one of the lines that git puts between "diff --git" and "---".
+func (s *section) extendedHeader(line string) {
+	var value string
+	is := func(key string) (ok bool) {
+		value, ok = strings.CutPrefix(line, key)
+		return ok
+	}
+	switch {
+	case is("old mode "):
+		s.OldMode = value
+	case is("new mode "):
+		s.NewMode = value
+	case is("deleted file mode "):
+		s.OldMode, s.deleted = value, true
+	case is("new file mode "):
+		s.NewMode, s.created = value, true
+	case is("rename from "), is("copy from "):
+		s.from, s.Copy = unquote(value), strings.HasPrefix(line, "copy")
+	case is("rename to "), is("copy to "):
+		s.to = unquote(value)
+	case is("index "):
+		blobs, mode, hasMode := strings.Cut(value, " ")
+		from, to, _ := strings.Cut(blobs, "..")
+		s.OldBlob, s.NewBlob = presentBlob(from), presentBlob(to)
+		if hasMode {
+			s.OldMode, s.NewMode = mode, mode
+		}
+	case line == "GIT binary patch":
+		s.Binary = true
+	}
+}
+
+func presentBlob(id string) string {
+	if strings.Trim(id, "0") == "" {
+		return ""
+	}
+	return id
+}
+
+// isEmptyBlob reports whether id is absent or abbreviates the empty file's, in SHA-1 or SHA-256.
+func isEmptyBlob(id string) bool {
+	return strings.HasPrefix("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", id) ||
+		strings.HasPrefix("473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813", id)
+}
+
+// whole reports whether the section says all that its headers promise.
+func (s *section) whole() bool {
+	switch {
+	case s.pastHeaders():
+		return true
+	case s.oldName != "" || s.newName != "":
+		return false
+	case s.OldBlob != s.NewBlob:
+		return isEmptyBlob(s.OldBlob) && isEmptyBlob(s.NewBlob)
+	}
+	return s.to != "" || s.OldMode != "" && s.NewMode != "" && s.OldMode != s.NewMode
+}
+
+// paths returns the likeliest reading of the section's names.
+func (s *section) paths() (oldPath, newPath string) {
+	gitOld, gitNew := splitGitNames(s.gitNames, s.from)
+	from, to := cmp.Or(s.oldName, gitOld, s.newName), cmp.Or(s.newName, gitNew, s.oldName)
+	created, deleted := s.created || from == devNull, s.deleted || to == devNull
+	switch {
+	case gitOld != gitNew && dropFolder(gitOld) == dropFolder(gitNew):
+		from, to = dropFolder(gitOld), dropFolder(gitNew)
+	case s.gitNames != "" && gitOld == gitNew: // diff.noprefix
+	case (created || strings.HasPrefix(from, "a/")) && (deleted || strings.HasPrefix(to, "b/")):
+		from, to = strings.TrimPrefix(from, "a/"), strings.TrimPrefix(to, "b/")
+	}
+	if s.gitNames != "" && s.newName != "" && !deleted && s.newName != gitNew {
+		to = strings.TrimPrefix(s.newName, "b/") // the headers disagree; the hunks follow this one
+	}
+	if !created {
+		oldPath = normalise(cmp.Or(s.from, from))
+	}
+	if !deleted {
+		newPath = normalise(cmp.Or(s.to, to))
+	}
+	return oldPath, newPath
+}
+
+func (p *parser) closeSection() {
+	s := p.section
+	if s == nil {
+		return
+	}
+	p.section = nil
+	s.OldPath, s.NewPath = s.paths()
+	for _, name := range []string{s.OldPath, s.NewPath, s.from, s.to} {
+		p.touch(name)
+	}
+	gitOld, gitNew := splitGitNames(s.gitNames, s.from)
+	if s.gitNames != "" && (strings.HasPrefix(s.oldName, "a/") || s.oldName == devNull) {
+		p.touch(strings.TrimPrefix(gitOld, "a/"))
+		p.touch(strings.TrimPrefix(s.oldName, "a/"))
+		p.touch(strings.TrimPrefix(gitNew, "b/"))
+		p.touch(strings.TrimPrefix(s.newName, "b/"))
+	} else {
+		for _, name := range []string{gitOld, gitNew, s.oldName, s.newName} {
+			p.touchBoth(name)
+		}
+	}
+	if s.Path() == "" {
+		p.fail(s.line, hintEdited, "the section names no file")
+		return
+	}
+	if !s.whole() {
+		p.fail(s.line, hintCutOff, "the section for %q ends after its headers", s.Path())
+	}
+	p.files = append(p.files, s.File)
+}
+
+func (p *parser) touch(name string) {
+	if name = normalise(name); name != "" {
+		p.touched[name] = true
+	}
+}
+
+// touchBoth records a name whose "a/" or "b/" may be a prefix or a folder.
+func (p *parser) touchBoth(name string) {
+	p.touch(name)
+	if strings.HasPrefix(name, "a/") || strings.HasPrefix(name, "b/") {
+		p.touch(name[2:])
+	}
+}
