@@ -1,0 +1,101 @@
+package lenses
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/lensreview/lensreview/diffparse"
+)
+
+const (
+	// margin is the number of unchanged lines shown on each side of a hunk.
+	margin = 25
+	// contextWidth caps an unchanged line, in bytes. Changed lines are never cut.
+	contextWidth = 400
+)
+
+// writeFile lists a file's hunks with new-side line numbers, inside the code around them.
+func (s Subject) writeFile(b *strings.Builder, f *diffparse.File) {
+	fmt.Fprintf(b, "\n=== %s%s\n", pathLabel(f.Path()), fileNote(f))
+	var lines []string
+	if text, ok := s.read(f.NewPath); ok && !s.Tight {
+		lines = splitLines(text)
+	}
+	next := 1 // the first line not yet shown
+	skipTo := func(n int) {
+		if n > next {
+			b.WriteString("   ...\n")
+			next = n
+		}
+	}
+	showThrough := func(n int) {
+		for ; next <= min(n, len(lines)); next++ {
+			writeLine(b, diffparse.Line{Kind: diffparse.Context, New: next, Text: lines[next-1]})
+		}
+	}
+	for i, h := range f.Hunks {
+		if len(lines) > 0 {
+			skipTo(firstLine(h) - margin)
+			showThrough(firstLine(h) - 1)
+		}
+		skipTo(firstLine(h))
+		for _, l := range h.Lines {
+			writeLine(b, l)
+		}
+		next = firstLine(h) + h.NewLines
+		end := next + margin - 1
+		if i+1 < len(f.Hunks) {
+			end = min(end, firstLine(f.Hunks[i+1])-1)
+		}
+		showThrough(end)
+	}
+	skipTo(len(lines) + 1)
+}
+
+// firstLine returns the first new-side line at or after a hunk's start.
+func firstLine(h diffparse.Hunk) int {
+	if h.NewLines == 0 {
+		return h.NewStart + 1
+	}
+	return h.NewStart
+}
+
+func writeLine(b *strings.Builder, l diffparse.Line) {
+	switch {
+	case l.Kind == diffparse.Removed:
+		fmt.Fprintf(b, "      - %s\n", l.Text)
+	case l.Kind == diffparse.Context && len(l.Text) > contextWidth:
+		fmt.Fprintf(b, "%5d   %s [unchanged line cut]\n", l.New, strings.ToValidUTF8(l.Text[:contextWidth], ""))
+	default:
+		fmt.Fprintf(b, "%5d %c %s\n", l.New, l.Kind, l.Text)
+	}
+}
+
+func fileNote(f *diffparse.File) string {
+	switch {
+	case f.OldPath == "":
+		return " (new file)"
+	case f.NewPath == "":
+		return " (deleted)"
+	case f.OldPath != f.NewPath:
+		return " (renamed from " + pathLabel(f.OldPath) + ")"
+	}
+	return ""
+}
+
+// pathLabel keeps a path on one line, so that it cannot pose as another file's heading.
+func pathLabel(path string) string {
+	if strings.ContainsAny(path, "\r\n") {
+		return strconv.Quote(path)
+	}
+	return path
+}
+
+func splitLines(text string) []string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	return lines
+}

@@ -1,0 +1,60 @@
+package lenses
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Schemas are in the strict dialect: every property is required, and an optional one may be null.
+
+type property struct{ name, schema string }
+
+const (
+	textType     = `{"type":"string"}`
+	numberType   = `{"type":"number"}`
+	integerType  = `{"type":"integer"}`
+	severityType = `{"type":"string","enum":["CRITICAL","HIGH","MEDIUM","LOW","NIT"]}`
+	scopeType    = `{"anyOf":[{"type":"string","enum":["full"]},{"type":"array","items":{"type":"string"}}]}`
+)
+
+func object(properties ...property) string {
+	var names, entries []string
+	for _, p := range properties {
+		names, entries = append(names, fmt.Sprintf("%q", p.name)), append(entries, fmt.Sprintf("%q:%s", p.name, p.schema))
+	}
+	return `{"type":"object","properties":{` + strings.Join(entries, ",") + `},"required":[` + strings.Join(names, ",") + `],"additionalProperties":false}`
+}
+
+func list(item string) string       { return `{"type":"array","items":` + item + `}` }
+func optional(schema string) string { return `{"anyOf":[` + schema + `,{"type":"null"}]}` }
+
+func answerProperties() []property {
+	finding := object(
+		property{"file", textType}, property{"line", integerType}, property{"quote", textType},
+		property{"title", textType}, property{"body", textType}, property{"category", textType},
+		property{"severity", severityType}, property{"confidence", numberType}, property{"fix", textType},
+		property{"rule", optional(textType)}, property{"end_line", optional(integerType)}, property{"replacement", optional(textType)},
+	)
+	return []property{
+		{"status", `{"type":"string","enum":["ok","skipped"]}`}, {"findings", list(finding)}, {"reason", optional(textType)},
+		{"redelegate", optional(object(property{"lens", textType}, property{"scope", scopeType}, property{"reason", textType}))},
+	}
+}
+
+func answerSchema() json.RawMessage { return json.RawMessage(object(answerProperties()...)) }
+
+func routerSchema() json.RawMessage {
+	step := object(property{"lens", textType}, property{"rung", integerType}, property{"scope", scopeType}, property{"reason", textType})
+	return json.RawMessage(object(slices.Concat(answerProperties(), []property{
+		{"danger", `{"type":"string","enum":["LOW","MEDIUM","HIGH","CRITICAL"]}`}, {"confidence", numberType}, {"plan", list(step)},
+	})...))
+}
+
+func verifierSchema() json.RawMessage {
+	return json.RawMessage(object(property{"results", list(object(
+		property{"id", textType}, property{"quote", textType}, property{"reason", textType},
+		property{"outcome", `{"type":"string","enum":["confirmed","downgraded","refuted","unsettled"]}`}, property{"severity", severityType},
+	))}))
+}

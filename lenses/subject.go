@@ -1,0 +1,87 @@
+package lenses
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/lensreview/lensreview/diffparse"
+)
+
+// Subject is a change as lenses see it. Only Diff is needed.
+type Subject struct {
+	Diff *diffparse.Diff
+	// Declared lists files that the caller says have changed, whether or not the diff shows them.
+	Declared []string
+	// Read returns a file as it is after the change. When it is nil, the diff is the only context.
+	Read func(path string) (text string, ok bool)
+	// Tight leaves out the code around the hunks, for a model with little room.
+	Tight bool
+	// Others names the changed files that Diff leaves out.
+	Others []string
+	// Known has one line for each finding of the deterministic checks.
+	Known []string
+	Background
+}
+
+// Background is the text that comes with a change.
+type Background struct {
+	// Messages holds the change's titles and commit messages.
+	Messages []string
+	// Specs say what the change was asked to do.
+	Specs []Document
+	// HouseRules are the team's conventions, from the default branch.
+	HouseRules []Document
+}
+
+// Document is a named text.
+type Document struct{ Name, Text string }
+
+// union returns the declared and the touched paths, sorted.
+func (s Subject) union() []string {
+	paths := slices.Clone(s.Declared)
+	if s.Diff != nil {
+		paths = append(paths, s.Diff.Touched...)
+		for i := range s.Diff.Files {
+			paths = append(paths, s.Diff.Files[i].Path())
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func (s Subject) files() []diffparse.File {
+	if s.Diff == nil {
+		return nil
+	}
+	return s.Diff.Files
+}
+
+func (s Subject) read(path string) (string, bool) {
+	if s.Read == nil {
+		return "", false
+	}
+	return s.Read(path)
+}
+
+// anyLine reports whether a line of the file's hunks passes the test.
+func anyLine(f *diffparse.File, test func(diffparse.Line) bool) bool {
+	return slices.ContainsFunc(f.Hunks, func(h diffparse.Hunk) bool { return slices.ContainsFunc(h.Lines, test) })
+}
+
+// Words splits text into lower-case words, also inside identifiers: "HTTPServer_id" is http, server and id.
+func Words(text string) []string {
+	var words []string
+	for _, run := range strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		letters, start := []rune(run), 0
+		for i := 1; i < len(letters); i++ {
+			afterLower := !unicode.IsUpper(letters[i-1])
+			beforeLower := i+1 < len(letters) && unicode.IsLower(letters[i+1])
+			if unicode.IsUpper(letters[i]) && (afterLower || beforeLower) {
+				words, start = append(words, strings.ToLower(string(letters[start:i]))), i
+			}
+		}
+		words = append(words, strings.ToLower(string(letters[start:])))
+	}
+	return words
+}
