@@ -1,0 +1,94 @@
+// Package secret finds secrets by gitleaks' default rules, and masks them.
+//
+// Nothing in a text or beside it can hide a secret: no comment, configuration or
+// ignore file is read. Every function is safe for concurrent use, prints
+// nothing, and costs nothing until it is first called.
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Match is one secret in a text.
+type Match struct {
+	Rule, Description string
+	// Start and End are the secret's byte offsets. For a private key they are those of its header.
+	Start, End int
+	// Excused says that gitleaks takes such a match for a false alarm in this
+	// kind of file or line. It is masked all the same.
+	Excused bool
+	// generic ranks the match below one of a rule that knows the kind of secret.
+	generic bool
+}
+
+// Find returns the secrets in text, in order, each once. Some rules read only files of certain paths.
+func Find(path, text string) []Match {
+	set := rules()
+	var found []Match
+	for i, windows := range set.windows(text) {
+		if r := set.Rules[i]; r.reads(path) {
+			for _, w := range windows {
+				found = append(found, set.match(r, path, text, w)...)
+			}
+		}
+	}
+	return distinct(found)
+}
+
+func (s *ruleSet) match(r *rule, path, text string, w span) []Match {
+	var found []Match
+	window := text[w.start:w.end]
+	for at := 0; at < len(window); {
+		groups := r.Regex.regexp().FindStringSubmatchIndex(window[at:])
+		if groups == nil {
+			break
+		}
+		v := r.value(groups)
+		value, whole := window[at+v.start:at+v.end], window[at+groups[0]:at+groups[1]]
+		m := Match{Rule: r.ID, Description: r.Description, Start: w.start + at + v.start, End: w.start + at + v.end, generic: r.ID == genericRule}
+		if r.shape {
+			at += v.end // what ends one key may begin the next
+			found = append(found, m)
+			continue
+		}
+		at += max(groups[1], 1)
+		harmless := func(a *allowlist) bool { return a.harmless(value, whole) }
+		if strings.Contains(value, Placeholder) || entropy(value) <= r.Entropy || slices.ContainsFunc(r.Allowlists, harmless) || harmless(&s.Allowlist) {
+			continue
+		}
+		excuses := func(a *allowlist) bool { return a.excuses(path, lineAround(text, m.Start)) }
+		m.Excused = slices.ContainsFunc(r.Allowlists, excuses) || m.generic && excuses(&s.Allowlist)
+		found = append(found, m)
+	}
+	return found
+}
+
+// lineAround returns the line that holds offset at, or the nearest part of a very long one.
+func lineAround(text string, at int) string {
+	const reach = 512
+	before := text[max(0, at-reach):at]
+	after, _, _ := strings.Cut(text[at:min(len(text), at+reach)], "\n")
+	return before[strings.LastIndexByte(before, '\n')+1:] + after
+}
+
+// distinct joins matches that overlap, under the name of the more telling rule.
+func distinct(found []Match) []Match {
+	slices.SortFunc(found, func(a, b Match) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Description, b.Description))
+	})
+	var out []Match
+	for _, m := range found {
+		if len(out) == 0 || out[len(out)-1].End <= m.Start {
+			out = append(out, m)
+			continue
+		}
+		last := &out[len(out)-1]
+		last.End, last.Excused = max(last.End, m.End), last.Excused && m.Excused
+		if last.generic {
+			last.Rule, last.Description, last.generic = m.Rule, m.Description, m.generic
+		}
+	}
+	return out
+}
