@@ -1,0 +1,149 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/review"
+)
+
+// asking is one call of Ask.
+type asking struct {
+	*Client
+	conversation
+	usage review.Usage
+	// sent says that the attempt's clock has started, and holding that it has one of the limiter's places.
+	sent, holding bool
+}
+
+// Ask sends req, runs the look-ups that the model asks for, and returns its answer.
+func (c *Client) Ask(ctx context.Context, req Request) (Reply, error) {
+	req.Prefix, req.Tail = secret.Mask(req.Prefix), secret.Mask(req.Tail)
+	a := &asking{Client: c, conversation: conversation{Request: req}}
+	defer a.leave()
+	content, err := a.converse(ctx)
+	return Reply{Content: content, Usage: a.usage}, err
+}
+
+func (a *asking) converse(ctx context.Context) (string, error) {
+	for {
+		t, err := a.nextTurn(ctx)
+		if err != nil {
+			return "", err
+		}
+		if len(t.calls) == 0 && a.hasTools() {
+			t.calls, t.inText = lookupsIn(t.content), true
+		}
+		switch {
+		case len(t.calls) > 0:
+			if err := a.answer(t); err != nil {
+				return "", err
+			}
+		case strings.TrimSpace(t.content) == "":
+			return "", errors.New("the model's answer is empty")
+		default:
+			return t.content, nil
+		}
+	}
+}
+
+// nextTurn sends the conversation, in another form each time that the form is what failed.
+func (a *asking) nextTurn(ctx context.Context) (turn, error) {
+	d := a.dialects.learn(a.Model, a.provider.dialect)
+	for resized := false; ; {
+		t, err := a.sendPatiently(ctx, d)
+		var refused *refusal
+		var large *TooLargeError
+		switch {
+		case errors.As(err, &refused):
+			next, ok := d.without(refused.text, &a.conversation)
+			if !ok {
+				return t, err
+			}
+			d = next
+		case errors.As(err, &large):
+			room := large.ContextTokens / 4
+			if resized || !large.countsAnswer || room == 0 || room >= d.outputTokens() {
+				return t, a.measured(large, d)
+			}
+			d.room, resized = room, true
+		case err != nil:
+			return t, err
+		case truncated(a.transcript(d), t.read):
+			return t, a.measured(a.truncation(t.read, d), d)
+		case !t.cutOff:
+			return t, nil
+		case resized || d.limitField == noLimit || d.outputTokens() >= mostRoom:
+			return t, &TooLargeError{Err: errors.New("the model ran out of room before it finished its answer"), remedy: a.provider.contextRemedy()}
+		default:
+			d.room, resized = mostRoom, true
+		}
+		d = a.dialects.learn(a.Model, d)
+	}
+}
+
+// count adds an exchange to the bill.
+func (a *asking) count(u review.Usage) {
+	if u.Requests == 0 {
+		return
+	}
+	if price := a.config.Prices[a.Model]; u.CostUSD == 0 {
+		u.CostUSD = (float64(u.InputTokens)*price.Input + float64(u.OutputTokens)*price.Output) / 1e6
+	}
+	a.usage.Requests += u.Requests
+	a.usage.InputTokens += u.InputTokens
+	a.usage.OutputTokens += u.OutputTokens
+	a.usage.CostUSD += u.CostUSD
+	if a.OnUsage != nil {
+		a.OnUsage(u)
+	}
+}
+
+// truncated reports whether a server that read so many tokens cannot have read all of text.
+// Indented code can be far cheaper than the estimate, but no word costs less than a token.
+// A count that is exactly a usual context size needs less proof.
+func truncated(text string, read int) bool {
+	estimate := EstimateTokens(text)
+	if read >= 2048 && read&(read-1) == 0 && read < estimate {
+		return true
+	}
+	return read > 0 && read < estimate*6/10 && read < words(text)
+}
+
+func words(text string) int {
+	n, inWord := 0, false
+	for i := range len(text) {
+		letter := 'a' <= text[i]|0x20 && text[i]|0x20 <= 'z' || '0' <= text[i] && text[i] <= '9' || text[i] >= 0x80
+		if letter && !inWord {
+			n++
+		}
+		inWord = letter
+	}
+	return n
+}
+
+func (a *asking) truncation(read int, d dialect) *TooLargeError {
+	return &TooLargeError{
+		Err:           fmt.Errorf("the server read only %d tokens of a prompt of about %d, and cut the rest", read, EstimateTokens(a.transcript(d))),
+		ContextTokens: read,
+		remedy:        a.provider.contextRemedy(),
+	}
+}
+
+// measured works out the size of prompt that would fit. Where the server counted
+// this one, that corrects our estimate for the model's own tokens.
+func (a *asking) measured(e *TooLargeError, d dialect) error {
+	if e.ContextTokens == 0 {
+		return e
+	}
+	sent, own := EstimateTokens(a.transcript(d)), EstimateTokens(a.Prefix+a.Tail)
+	fits := e.ContextTokens - min(e.ContextTokens/4, firstRoom)
+	if e.promptTokens > 0 {
+		fits = int(float64(fits) * float64(sent) / float64(e.promptTokens))
+	}
+	e.Fits = max(0, min(fits-(sent-own), own*9/10))
+	return e
+}

@@ -1,0 +1,104 @@
+package model
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/review"
+)
+
+// conversation is a request with the look-ups made for it so far.
+type conversation struct {
+	Request
+	// rounds are the model's earlier turns, each with its calls answered.
+	rounds []turn
+	calls  int
+}
+
+// turn is what one exchange brought back.
+type turn struct {
+	content string
+	calls   []call
+	// inText says that the calls were written in the content.
+	inText bool
+	// cutOff says that the answer ran out of room.
+	cutOff bool
+	usage  review.Usage
+	// read is how many tokens of prompt the server says that it read, cached ones too.
+	read int
+	// echo is what the server wants to be shown again: a chat message, or the items of a response.
+	echo []json.RawMessage
+}
+
+type call struct {
+	id, name  string
+	arguments json.RawMessage
+	result    string
+}
+
+func (c *conversation) hasTools() bool { return len(c.Tools) > 0 && c.MaxToolCalls > 0 }
+
+func (c *conversation) offersTools(d dialect) bool { return c.hasTools() && !d.textLookups }
+
+// prompt is the user message: the caller's text, then whatever d cannot carry as a parameter.
+func (c *conversation) prompt(d dialect) string {
+	text := c.Prefix + c.Tail
+	if c.hasTools() && d.textLookups {
+		text += lookupInstructions(c.Tools, c.MaxToolCalls)
+	}
+	if c.Schema != nil && d.format != jsonSchema {
+		text += "\n\nAnswer with one JSON object that fits this JSON Schema:\n" + string(c.schema(d))
+	}
+	return text
+}
+
+func (c *conversation) schema(d dialect) json.RawMessage {
+	if c.Schema != nil && c.hasTools() && d.textLookups {
+		return withLookups(c.Schema)
+	}
+	return c.Schema
+}
+
+// transcript is the whole conversation as one text.
+func (c *conversation) transcript(d dialect) string {
+	var text strings.Builder
+	text.WriteString(c.prompt(d))
+	for _, t := range c.rounds {
+		text.WriteString("\n\n" + t.results())
+	}
+	return text.String()
+}
+
+// answer runs the look-ups that t asks for. A model that has been told that none are left may not ask again.
+func (c *conversation) answer(t turn) error {
+	if c.calls > c.MaxToolCalls {
+		return errors.New("the model kept asking for look-ups and gave no answer")
+	}
+	for i := range t.calls {
+		t.calls[i].result = secret.Mask(c.run(t.calls[i]))
+	}
+	c.rounds = append(c.rounds, t)
+	return nil
+}
+
+func (c *conversation) run(call call) string {
+	if c.calls++; c.calls > c.MaxToolCalls {
+		return "No look-ups are left. Give your answer now."
+	}
+	i := slices.IndexFunc(c.Tools, func(t Tool) bool { return t.Name == call.name })
+	if i < 0 {
+		return fmt.Sprintf("error: there is no tool %q", call.name)
+	}
+	result, err := c.Tools[i].Run(call.arguments)
+	switch {
+	case err != nil:
+		return "error: " + err.Error()
+	case result == "":
+		return "(nothing)" // servers refuse a tool message with no content
+	}
+	return result
+}

@@ -1,0 +1,155 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/secret"
+)
+
+// refusal is a request turned down for its form. Its text may name the parameter at fault.
+type refusal struct {
+	error
+	text string
+}
+
+// complaint is a server's or an agent program's account of a failure.
+type complaint struct {
+	// from names who complains.
+	from   string
+	status int
+	header http.Header
+	body   string
+	// The remedies differ between an endpoint and a program.
+	keyRemedy, contextRemedy string
+}
+
+// classify decides what a complaint means. Providers share no codes for these failures, so it goes by their words too.
+func (c complaint) classify() error {
+	message, code := parseErrorBody([]byte(c.body))
+	err := fmt.Errorf("%s answered %d: %q", c.from, c.status, excerpt(message))
+	if c.status < 300 {
+		err = fmt.Errorf("%s reported an error: %q", c.from, excerpt(message))
+	}
+	text := strings.ToLower(c.body)
+	says := func(words ...string) bool { return containsAny(text, words...) }
+	switch {
+	case says("json_validate_failed", "tool_use_failed", "content_filter", "moderation", "flagged"):
+		return err // these quote the model or the prompt, whose words must not be taken for the server's
+	case says("request too large", "request_too_large") || c.status == http.StatusRequestEntityTooLarge:
+		return c.tooLarge(err, text, "choose a model or a plan with a higher limit")
+	case says(overflowPhrases()...):
+		return c.tooLarge(err, text, c.contextRemedy)
+	case c.status == http.StatusPaymentRequired || code == http.StatusPaymentRequired || says("insufficient_quota", "credit balance", "insufficient balance", "insufficient credits"):
+		return &FatalError{err, "add credit to the account, or choose another provider"}
+	case c.status == http.StatusUnauthorized || c.status == http.StatusForbidden || code == http.StatusUnauthorized ||
+		says("api key not valid", "api_key_invalid", "invalid api key", "invalid_api_key", "incorrect api key", "api key expired", "not logged in", "/login", "401 unauthorized", "set an auth method"):
+		return &FatalError{err, c.keyRemedy}
+	case c.status == http.StatusNotFound && says("/responses", "support tool"):
+		return &refusal{err, text}
+	case says("model_not_found", "deploymentnotfound", "model not exist", "not a valid model", "invalid model", "unknown model", "model_decommissioned") ||
+		c.status < 500 && says("model") && (c.status == http.StatusNotFound || says("not found", "does not exist")):
+		return &FatalError{err, "check the model's name; lensreview setup lists the models on offer"}
+	case c.status == http.StatusNotFound || c.status == http.StatusMethodNotAllowed || says("unexpected endpoint"):
+		return &FatalError{err, baseURLRemedy}
+	case c.status == http.StatusTooManyRequests:
+		return c.transient(&transient{error: err, cause: "rate limited", busy: true, limited: true})
+	case c.status == http.StatusBadRequest || c.status == http.StatusUnprocessableEntity || c.status >= 500 && says("--jinja", "with tools", "unsupported param"):
+		return &refusal{err, message}
+	case c.status >= 500 || c.status == http.StatusRequestTimeout || c.status == http.StatusConflict:
+		return c.transient(&transient{error: err, cause: fmt.Sprintf("server error %d", c.status), busy: says("loading model")})
+	}
+	return err
+}
+
+const baseURLRemedy = "check the base URL; most end in /v1"
+
+func overflowPhrases() []string {
+	return []string{
+		"context_length_exceeded", "exceeds the context window", "prompt is too long", "input token count", "maximum context length",
+		"reduce the length of the messages", "exceed_context_size", "exceeds the available context size", "context size has been exceeded",
+		"than the context length", "exceeds the context length", "exceed context limit", "maximum model length",
+	}
+}
+
+func (c complaint) tooLarge(err error, text, remedy string) error {
+	return &TooLargeError{
+		Err:           err,
+		remedy:        remedy,
+		ContextTokens: number(text, `"n_ctx": ?(\d+)`, `(?:context (?:length|size|window)|model length|tokens allowed|limit)(?: is| of| only|:)* \(?(\d+)`, `(\d+) maximum`),
+		promptTokens:  number(text, `"n_prompt_tokens": ?(\d+)`, `(\d+) (?:in the messages|input tokens|of text input)`, `(?:resulted in|too long:|token count|request) \(?(\d+)`),
+		countsAnswer:  containsAny(text, "in the completion", "in the output", "max_tokens", "per min"),
+	}
+}
+
+// number returns what the first pattern that matches text captures, or 0.
+func number(text string, patterns ...string) int {
+	for _, pattern := range patterns {
+		if m := regexp.MustCompile(pattern).FindStringSubmatch(text); m != nil {
+			n, _ := strconv.Atoi(m[1])
+			return n
+		}
+	}
+	return 0
+}
+
+// transient adds the wait that the server asks for, in any of the ways that servers do.
+func (c complaint) transient(t *transient) error {
+	after := c.header.Get("Retry-After")
+	t.until, _ = http.ParseTime(after)
+	inMilliseconds, _ := time.ParseDuration(c.header.Get("Retry-After-Ms") + "ms")
+	inSeconds, _ := time.ParseDuration(after + "s")
+	inBody := time.Duration(number(c.body, `"retryDelay": ?"(\d{1,6})`)) * time.Second
+	t.after = cmp.Or(inMilliseconds, inSeconds, inBody)
+	return t
+}
+
+// parseErrorBody reads the shapes that errors come in: an object under "error",
+// a string there, a flat object, or an array of these. Anything else is its own message.
+func parseErrorBody(body []byte) (message string, code int) {
+	var list []json.RawMessage
+	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
+		body = list[0]
+	}
+	var object struct {
+		Error, Code    json.RawMessage
+		Message, Param string
+	}
+	switch {
+	case json.Unmarshal(body, &message) == nil:
+		return message, 0
+	case json.Unmarshal(body, &object) != nil || object.Message == "" && !isSet(object.Error):
+		return string(body), 0
+	case object.Message == "":
+		return parseErrorBody(object.Error)
+	}
+	code, _ = strconv.Atoi(string(object.Code))
+	if object.Param != "" && !strings.Contains(object.Message, object.Param) {
+		object.Message += " (" + object.Param + ")"
+	}
+	return object.Message, code
+}
+
+func isSet(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
+
+// excerpt makes outside text fit for an error.
+func excerpt(text string) string {
+	const most = 300
+	text = strings.Join(strings.Fields(secret.Mask(text[:min(len(text), 10*most)])), " ")
+	if len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return text
+}
+
+// maxAnswerBytes bounds what a server or an agent program may send back.
+const maxAnswerBytes = 4 << 20
+
+var errAnswerTooLong = errors.New("the answer is over the limit of 4 MB")

@@ -1,0 +1,102 @@
+// Package model asks a language model a question, over any OpenAI-compatible
+// endpoint or through an agent program.
+//
+// [Client.Ask] rides out what can be ridden out: rate limits, overload, refused
+// parameters and answers that need more room. What is left is a [FatalError], a
+// [TooLargeError], the context's error, or any other error for a failed attempt.
+// Every text is masked before it is sent, and no error holds a key.
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/lensreview/lensreview/review"
+)
+
+// Asker answers requests. It is safe for concurrent use.
+type Asker interface {
+	Ask(ctx context.Context, req Request) (Reply, error)
+}
+
+// Request is one question. Its callbacks may be nil, and run on the caller's goroutine.
+type Request struct {
+	// Role and Lens are sent as headers, so that a gateway can attribute cost.
+	Role, Lens string
+	Model      string
+	// Prefix and Tail make one user message. Prefix is what requests share, and a provider may cache.
+	Prefix, Tail string
+	// Schema is the JSON Schema of the answer: an object, fit for OpenAI's strict mode. It may be nil.
+	Schema json.RawMessage
+	// Tools may be called MaxToolCalls times in all.
+	Tools        []Tool
+	MaxToolCalls int
+
+	// OnSend is called once, when the request leaves the queue and is first sent.
+	OnSend func()
+	// OnWait is called when a wait begins, and with the zero Wait when it is over.
+	OnWait func(Wait)
+	// OnUsage is told the cost of each exchange as it ends. These add up to [Reply.Usage].
+	OnUsage func(review.Usage)
+}
+
+// Tool is a read-only look-up that the model may ask for.
+type Tool struct {
+	Name, Description string
+	// Parameters is the JSON Schema of the arguments.
+	Parameters json.RawMessage
+	// Run gets the arguments as the model wrote them. The model is shown its result or its error.
+	Run func(arguments json.RawMessage) (string, error)
+}
+
+// Wait is a pause before a request is sent again.
+type Wait struct {
+	Cause string
+	Until time.Time
+}
+
+// Reply is a model's answer.
+type Reply struct {
+	// Content is not blank, but may have prose, a fence or a <think> block around its JSON.
+	Content string
+	// Usage is set even when the request fails.
+	Usage review.Usage
+}
+
+// EstimateTokens guesses how many tokens a model makes of text, at four bytes each.
+func EstimateTokens(text string) int { return (len(text) + 3) / 4 }
+
+// FatalError is a failure that every other request would meet too, such as a bad key.
+type FatalError struct {
+	Err    error
+	remedy string
+}
+
+func (e *FatalError) Error() string { return e.Err.Error() }
+func (e *FatalError) Unwrap() error { return e.Err }
+
+// Hint says how to put it right.
+func (e *FatalError) Hint() string { return e.remedy }
+
+// TooLargeError says that the model did not read the whole prompt, or could not
+// finish its answer, and that a smaller scope may succeed.
+type TooLargeError struct {
+	Err error
+	// ContextTokens is the limit in the model's own tokens, or 0 if it is not known.
+	ContextTokens int
+	// Fits is the largest prompt worth sending next, as [EstimateTokens] counts,
+	// with room left for the answer. It is 0 if that is not known.
+	Fits   int
+	remedy string
+	// promptTokens is the size of the request in the model's tokens, where the server gave it.
+	promptTokens int
+	// countsAnswer says that the room asked for the answer counted toward the limit.
+	countsAnswer bool
+}
+
+func (e *TooLargeError) Error() string { return e.Err.Error() }
+func (e *TooLargeError) Unwrap() error { return e.Err }
+
+// Hint says how to raise the limit.
+func (e *TooLargeError) Hint() string { return e.remedy }

@@ -1,0 +1,181 @@
+// Package modeltest is a scripted OpenAI-compatible server on the loopback interface, for tests.
+package modeltest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	openai "github.com/sashabaranov/go-openai"
+)
+
+// Model is the one model that the server lists. It answers for any name.
+const Model = "scripted"
+
+// Clean is the answer of a lens that found nothing.
+const Clean = `{"status":"ok","findings":[]}`
+
+// Request is what the server was sent.
+type Request struct {
+	// Number counts the server's requests from 1.
+	Number            int
+	Role, Lens, Model string
+	// Prompt is the first message, and Later the contents of the rest, such as the results of look-ups.
+	Prompt string
+	Later  []string
+	// Tools names the tools on offer.
+	Tools  []string
+	Path   string
+	Header http.Header
+	Body   string
+}
+
+// Response is what the server does with a request.
+type Response struct {
+	Content string
+	// FinishReason is "stop" by default.
+	FinishReason string
+	// PromptTokens is a quarter of the messages' bytes by default.
+	PromptTokens int
+	// Status and Body, when either is set, are sent in place of a completion.
+	Status int
+	Body   string
+	Header http.Header
+	// Delay passes before the answer, unless the client gives up first.
+	Delay time.Duration
+
+	calls []openai.ToolCall
+	drop  bool
+}
+
+// Answer completes with content.
+func Answer(content string) Response { return Response{Content: content} }
+
+// Call asks for a tool, with arguments in JSON.
+func Call(tool, arguments string) Response {
+	call := openai.ToolCall{ID: "call-" + tool, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: tool, Arguments: arguments}}
+	return Response{calls: []openai.ToolCall{call}, FinishReason: "tool_calls"}
+}
+
+// Fail answers with an error in OpenAI's form.
+func Fail(status int, message string) Response {
+	quoted, _ := json.Marshal(message)
+	return Response{Status: status, Body: fmt.Sprintf(`{"error":{"message":%s}}`, quoted)}
+}
+
+// Hang never answers.
+func Hang() Response { return Response{Delay: 24 * time.Hour} }
+
+// Drop closes the connection with no answer.
+func Drop() Response { return Response{drop: true} }
+
+// Script returns a handler that gives the responses in turn, and then repeats the last.
+func Script(responses ...Response) func(Request) Response {
+	return func(r Request) Response { return responses[min(r.Number, len(responses))-1] }
+}
+
+// Server records its requests, and answers each as its handler says.
+type Server struct {
+	// URL is the base URL, ending in /v1.
+	URL string
+
+	handle   func(Request) Response
+	closed   chan struct{}
+	mu       sync.Mutex
+	requests []Request
+}
+
+// New starts a server that stops at t's clean-up. Requests reach handle concurrently.
+func New(t interface{ Cleanup(func()) }, handle func(Request) Response) *Server {
+	s := &Server{handle: handle, closed: make(chan struct{})}
+	server := httptest.NewServer(http.HandlerFunc(s.serve))
+	s.URL = server.URL + "/v1"
+	t.Cleanup(func() {
+		close(s.closed)
+		server.Close()
+	})
+	return s
+}
+
+// Requests returns the requests so far, in order of arrival. Listing the models is not among them.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	if strings.HasSuffix(r.URL.Path, "/models") {
+		fmt.Fprintf(w, `{"object":"list","data":[{"id":%q}]}`, Model)
+		return
+	}
+	req := s.record(r)
+	resp := s.handle(req)
+	select {
+	case <-time.After(resp.Delay):
+	case <-r.Context().Done():
+		resp.drop = true
+	case <-s.closed:
+		resp.drop = true
+	}
+	if resp.drop {
+		panic(http.ErrAbortHandler)
+	}
+	maps.Copy(w.Header(), resp.Header)
+	if resp.Status != 0 || resp.Body != "" {
+		w.WriteHeader(cmp.Or(resp.Status, http.StatusOK))
+		_, _ = io.WriteString(w, resp.Body)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(resp.completion(req))
+}
+
+func (s *Server) record(r *http.Request) Request {
+	body, _ := io.ReadAll(r.Body)
+	var chat struct {
+		Model    string
+		Messages []struct{ Content string }
+		Tools    []struct{ Function struct{ Name string } }
+	}
+	_ = json.Unmarshal(body, &chat) // the handler can judge a body of another form for itself
+	req := Request{
+		Role: r.Header.Get("X-Lensreview-Role"), Lens: r.Header.Get("X-Lensreview-Lens"), Model: chat.Model,
+		Path: r.URL.Path, Header: r.Header, Body: string(body),
+	}
+	for i, m := range chat.Messages {
+		if i == 0 {
+			req.Prompt = m.Content
+		} else {
+			req.Later = append(req.Later, m.Content)
+		}
+	}
+	for _, tool := range chat.Tools {
+		req.Tools = append(req.Tools, tool.Function.Name)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	req.Number = len(s.requests) + 1
+	s.requests = append(s.requests, req)
+	return req
+}
+
+func (r Response) completion(req Request) openai.ChatCompletionResponse {
+	sent := len(req.Prompt) + len(strings.Join(req.Later, ""))
+	return openai.ChatCompletionResponse{
+		Object: "chat.completion", Model: req.Model,
+		Choices: []openai.ChatCompletionChoice{{
+			Message:      openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: r.Content, ToolCalls: r.calls},
+			FinishReason: openai.FinishReason(cmp.Or(r.FinishReason, "stop")),
+		}},
+		Usage: openai.Usage{PromptTokens: cmp.Or(r.PromptTokens, (sent+3)/4), CompletionTokens: (len(r.Content) + 3) / 4},
+	}
+}

@@ -1,0 +1,90 @@
+package model
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Provider is a preset for one way of reaching models.
+type Provider struct {
+	// Name is what --provider takes, and Title what a form shows.
+	Name, Title string
+	// BaseURL is empty where the user must give one, and for an agent program.
+	BaseURL string
+	// KeyEnv names the variable that holds the provider's key, where it needs one.
+	KeyEnv string
+	// Local marks a server that runs on the user's machine.
+	Local bool
+	// Program is the command of an agent program.
+	Program string
+
+	// domains are where the key may go, for a provider whose hosts are the user's own.
+	domains []string
+	dialect dialect
+	// moreContext says how to raise the context size.
+	moreContext string
+	agent       *agent
+}
+
+// Providers lists the presets, in the order in which to offer them.
+func Providers() []Provider {
+	// A local server holds its model to the schema from the first token, which leaves no way to call a tool.
+	local := dialect{textLookups: true}
+	return []Provider{
+		{Name: "openai", Title: "OpenAI", BaseURL: "https://api.openai.com/v1", KeyEnv: "OPENAI_API_KEY", dialect: dialect{limitField: maxCompletionTokens}},
+		{Name: "azure", Title: "Azure OpenAI", KeyEnv: "AZURE_OPENAI_API_KEY", dialect: dialect{limitField: maxCompletionTokens},
+			domains: []string{".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com", ".openai.azure.us"}},
+		{Name: "anthropic", Title: "Anthropic", BaseURL: "https://api.anthropic.com/v1", KeyEnv: "ANTHROPIC_API_KEY", dialect: dialect{format: plainText}},
+		{Name: "gemini", Title: "Google Gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyEnv: "GEMINI_API_KEY"},
+		{Name: "openrouter", Title: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", KeyEnv: "OPENROUTER_API_KEY"},
+		{Name: "deepseek", Title: "DeepSeek", BaseURL: "https://api.deepseek.com", KeyEnv: "DEEPSEEK_API_KEY", dialect: dialect{format: jsonObject}},
+		{Name: "groq", Title: "Groq", BaseURL: "https://api.groq.com/openai/v1", KeyEnv: "GROQ_API_KEY", dialect: dialect{textLookups: true}},
+		{Name: "ollama", Title: "Ollama", BaseURL: "http://localhost:11434/v1", Local: true, dialect: local,
+			moreContext: "start Ollama with OLLAMA_CONTEXT_LENGTH=32768, or set num_ctx in the model's Modelfile"},
+		{Name: "llama.cpp", Title: "llama.cpp", BaseURL: "http://localhost:8080/v1", Local: true, dialect: local,
+			moreContext: "start llama-server with a larger --ctx-size"},
+		{Name: "lmstudio", Title: "LM Studio", BaseURL: "http://localhost:1234/v1", Local: true, dialect: local,
+			moreContext: "load the model in LM Studio with a larger context length"},
+		{Name: "vllm", Title: "vLLM", BaseURL: "http://localhost:8000/v1", Local: true, dialect: local,
+			moreContext: "start vLLM with a larger --max-model-len"},
+		{Name: "claude-cli", Title: "Claude Code", Program: "claude", agent: claudeAgent()},
+		{Name: "codex-cli", Title: "Codex", Program: "codex", agent: codexAgent()},
+		{Name: "gemini-cli", Title: "Gemini CLI", Program: "gemini", agent: geminiAgent()},
+		{Name: customProvider, Title: "Another OpenAI-compatible endpoint"},
+	}
+}
+
+const customProvider = "custom"
+
+// LookupProvider finds a preset by name, whatever the letter case and punctuation.
+func LookupProvider(name string) (Provider, bool) {
+	plain := strings.NewReplacer(".", "", "-", "", "_", "", " ", "").Replace
+	return firstProvider(func(p Provider) bool { return strings.EqualFold(plain(p.Name), plain(name)) })
+}
+
+func firstProvider(fits func(Provider) bool) (Provider, bool) {
+	all := Providers()
+	if i := slices.IndexFunc(all, fits); i >= 0 {
+		return all[i], true
+	}
+	return Provider{}, false
+}
+
+// hosts reports whether u is the provider's own server.
+func (p Provider) hosts(u *url.URL) bool {
+	host := strings.ToLower(u.Hostname())
+	if own, err := url.Parse(p.BaseURL); err == nil && own.Host != "" {
+		return sameOrigin(own, u)
+	}
+	return u.Scheme == "https" && slices.ContainsFunc(p.domains, func(d string) bool { return strings.HasSuffix(host, d) })
+}
+
+func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
+
+func (p Provider) contextRemedy() string {
+	if p.moreContext != "" {
+		return p.moreContext
+	}
+	return "raise the server's context size (for Ollama, OLLAMA_CONTEXT_LENGTH), or choose a model with a larger one"
+}

@@ -1,0 +1,117 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/clock"
+	"github.com/lensreview/lensreview/internal/hint"
+)
+
+const (
+	firstBackOff   = 500 * time.Millisecond
+	longestBackOff = 30 * time.Second
+	// faultTries bounds the sends to a server that is failing, and busyTries to one that only asks for patience.
+	faultTries = 5
+	busyTries  = 20
+)
+
+// transient is a failure that waiting may cure.
+type transient struct {
+	error
+	// cause is short enough for a pane.
+	cause string
+	// after and until are how long the server asked us to wait, if it did.
+	after time.Duration
+	until time.Time
+	// busy says that the server is sound, and limited that it has too many of our requests.
+	busy, limited bool
+}
+
+// sendPatiently sends the conversation until it meets anything but a transient failure.
+func (a *asking) sendPatiently(ctx context.Context, d dialect) (turn, error) {
+	for try := 1; ; try++ {
+		if err := a.enter(ctx); err != nil {
+			return turn{}, err
+		}
+		t, err := a.backend.send(ctx, &a.conversation, d)
+		a.count(t.usage)
+		if err != nil && ctx.Err() != nil {
+			return t, ctx.Err()
+		}
+		var failure *transient
+		if !errors.As(err, &failure) {
+			a.limiter.served()
+			return t, err
+		}
+		if err := a.backOff(ctx, failure, try); err != nil {
+			return t, err
+		}
+	}
+}
+
+func (a *asking) backOff(ctx context.Context, failure *transient, try int) error {
+	if failure.limited {
+		a.limiter.refused()
+		a.holding = false
+	}
+	now := a.config.Clock.Now()
+	told := max(failure.after, failure.until.Sub(now))
+	if try >= busyTries || try >= faultTries && !failure.busy && told == 0 {
+		return fmt.Errorf("%w (tried %d times)", failure.error, try)
+	}
+	if told > 0 {
+		wait := Wait{failure.cause, now.Add(told)}
+		if failure.limited {
+			a.limiter.pause(wait)
+		}
+		return a.wait(ctx, wait)
+	}
+	most := min(firstBackOff<<(try-1), longestBackOff)
+	return a.wait(ctx, Wait{failure.cause, now.Add(most/2 + rand.N(most/2))})
+}
+
+func (a *asking) wait(ctx context.Context, w Wait) error {
+	length := w.Until.Sub(a.config.Clock.Now())
+	switch {
+	case length <= 0:
+		return nil
+	case length > a.config.Timeout:
+		return hint.With(fmt.Errorf("%s: the wait of %s is longer than an attempt may take", w.Cause, length.Round(time.Second)), "try again later, or raise --timeout")
+	}
+	if a.OnWait != nil {
+		a.OnWait(w)
+		defer a.OnWait(Wait{})
+	}
+	return clock.Sleep(ctx, a.config.Clock, w.Until.Sub(a.config.Clock.Now()))
+}
+
+// enter waits for a place, and for the end of any pause that the server asked of all callers.
+func (a *asking) enter(ctx context.Context) error {
+	if !a.holding {
+		if err := a.limiter.acquire(ctx, a.sent); err != nil {
+			return err
+		}
+		a.holding = true
+	}
+	if err := a.wait(ctx, a.limiter.paused()); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !a.sent && a.OnSend != nil {
+		a.OnSend()
+	}
+	a.sent = true
+	return nil
+}
+
+func (a *asking) leave() {
+	if a.holding {
+		a.limiter.release()
+	}
+}
