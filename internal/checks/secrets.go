@@ -1,0 +1,45 @@
+package checks
+
+import (
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/secret"
+)
+
+func findSecrets(f *file) []hit {
+	var hits []hit
+	for _, passage := range f.passages() {
+		var joined strings.Builder
+		for _, l := range passage {
+			joined.WriteString(l.Text)
+			joined.WriteByte('\n')
+		}
+		text, lineStart := joined.String(), 0
+		for _, m := range secret.Find(f.Path(), text) {
+			for m.Start > lineStart+len(passage[0].Text) {
+				lineStart, passage = lineStart+len(passage[0].Text)+1, passage[1:]
+			}
+			h := hit{
+				line: passage[0], column: m.Start - lineStart, rule: m.Rule, identity: identity(text, m),
+				title: "Secret (" + m.Rule + ")", body: m.Description,
+				fix: "Take it out, and read it from the environment or a secret store. If it was ever pushed, revoke it.",
+			}
+			if m.Excused {
+				h.doubt = "gitleaks expects false alarms in such a file or line"
+			}
+			hits = append(hits, h)
+		}
+	}
+	return hits
+}
+
+// identity is a secret's text. Private keys all have one header, so theirs goes on to the footer.
+func identity(text string, m secret.Match) string {
+	const longestKey = 16 << 10
+	if m.Rule == "private-key" {
+		if body, _, ok := strings.Cut(text[m.End:min(len(text), m.End+longestKey)], "-----END"); ok {
+			return body
+		}
+	}
+	return text[m.Start:m.End]
+}
