@@ -18,7 +18,9 @@ type Record struct {
 	// Danger is the router's grade, at depth quick.
 	Danger     Severity `json:"danger,omitempty"`
 	ChecksOnly bool     `json:"checks_only,omitempty"`
-	Round      int      `json:"round,omitempty"`
+	// NothingToRead says that the change has no file for a lens to read.
+	NothingToRead bool `json:"nothing_to_read,omitempty"`
+	Round         int  `json:"round,omitempty"`
 
 	Files      []File      `json:"files"`
 	Excluded   []Exclusion `json:"excluded"`
@@ -31,8 +33,10 @@ type Record struct {
 	Findings []Finding  `json:"findings"`
 	Deferred []Deferred `json:"deferred"`
 	// Fixed lists the findings of the previous round that are gone.
-	Fixed       []Finding    `json:"fixed,omitempty"`
-	ParseErrors []ParseError `json:"parse_errors"`
+	Fixed []Finding `json:"fixed,omitempty"`
+	// FixedEarlier remembers the findings fixed before that, to know them if they come back.
+	FixedEarlier []Finding    `json:"fixed_earlier,omitempty"`
+	ParseErrors  []ParseError `json:"parse_errors"`
 
 	Status Status `json:"status"`
 	// Missing has one line for each cause of an incomplete review.
@@ -85,7 +89,8 @@ const (
 	Empty      Verdict = "empty"
 )
 
-// Stage is one step of the review: "checks", "router" or "verify".
+// Stage is one step of the review. Every review has "checks", "router" and "verify".
+// Others, such as "budget", are listed only when they fail.
 type Stage struct {
 	Stage  string      `json:"stage"`
 	Status StageStatus `json:"status"`
