@@ -1,0 +1,36 @@
+package theme
+
+import (
+	"github.com/charmbracelet/glamour"
+	"github.com/charmbracelet/glamour/ansi"
+)
+
+// Markdown returns the theme as options for glamour, which then has no need to ask the terminal anything.
+func (t *Theme) Markdown() glamour.TermRendererOption {
+	coloured := func(c string) ansi.StylePrimitive {
+		if c == "" {
+			return ansi.StylePrimitive{}
+		}
+		return ansi.StylePrimitive{Color: &c}
+	}
+	bold, italic := ansi.StylePrimitive{Bold: new(true)}, ansi.StylePrimitive{Italic: new(true)}
+	code := coloured(t.palette.typeName)
+	if code.Color == nil {
+		code.Prefix, code.Suffix = "`", "`"
+	}
+	return glamour.WithOptions(glamour.WithColorProfile(t.profile), glamour.WithStyles(ansi.StyleConfig{
+		BlockQuote:     ansi.StyleBlock{Indent: new(uint(1)), IndentToken: new("│ ")},
+		List:           ansi.StyleList{LevelIndent: 2},
+		Heading:        ansi.StyleBlock{StylePrimitive: ansi.StylePrimitive{Bold: new(true), BlockSuffix: "\n"}},
+		Strong:         bold,
+		Emph:           italic,
+		Strikethrough:  ansi.StylePrimitive{BlockPrefix: "~~", BlockSuffix: "~~"},
+		HorizontalRule: ansi.StylePrimitive{Format: "\n───\n"},
+		Item:           ansi.StylePrimitive{BlockPrefix: "• "},
+		Enumeration:    ansi.StylePrimitive{BlockPrefix: ". "},
+		Task:           ansi.StyleTask{Ticked: "[x] ", Unticked: "[ ] "},
+		Link:           coloured(t.palette.accent),
+		Code:           ansi.StyleBlock{StylePrimitive: code},
+		CodeBlock:      ansi.StyleCodeBlock{StyleBlock: ansi.StyleBlock{Margin: new(uint(2))}, Theme: t.palette.codeStyle},
+	}))
+}

@@ -1,0 +1,125 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/alecthomas/chroma/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/theme"
+)
+
+// codeStyle says how to draw a line of code.
+type codeStyle struct {
+	// width includes the line number, and left is the first column of code to show.
+	width, left int
+	// continued leaves the number and sign out, for the later rows of a wrapped line.
+	continued bool
+	// wraps says that what does not fit goes on the next row.
+	wraps bool
+	// oldSide numbers an unchanged line as it was before the change.
+	oldSide bool
+	current bool
+	find    string
+}
+
+// numberWidth is the width of a line number, and codeMargin that of all that comes before the code.
+const (
+	numberWidth = 5
+	codeMargin  = numberWidth + 3
+)
+
+// codeCell draws a row of code in exactly the style's width.
+func (m *model) codeCell(d *document, i int, style codeStyle) string {
+	t, row := m.theme, &d.rows[i]
+	line := row.line()
+	number, sign := line.New, " "
+	var background, word theme.Pen
+	switch line.Kind {
+	case diffparse.Added:
+		sign, background, word = t.Good.Paint("+"), t.Added, t.AddedWord
+	case diffparse.Removed:
+		sign, background, word = t.Bad.Paint("-"), t.Removed, t.RemovedWord
+	}
+	if style.oldSide || line.Kind == diffparse.Removed {
+		number = line.Old
+	}
+	numberPen := t.Faint
+	if style.current {
+		numberPen, background = t.Accent+t.Bold, cmp.Or(t.Selected, background)
+	}
+	margin := spaces(numberWidth+1) + "  "
+	switch {
+	case style.continued:
+	case number == 0:
+		margin = spaces(numberWidth+1) + sign + " "
+	default:
+		margin = numberPen.Paint(fmt.Sprintf("%*d ", numberWidth, number)) + sign + " "
+	}
+
+	text := safe(line.Text)
+	marks := matches(text, style.find)
+	if len(marks) > 0 {
+		word = t.Badge + t.Warn
+	} else if row.mate != 0 {
+		marks = changedWords(text, safe(d.rows[i+row.mate].line().Text))
+	}
+	code := paint(t, text, m.tokens(row.block, row.index), marks, word)
+	room := style.width - ansi.StringWidth(margin)
+	if style.left > 0 {
+		code = ansi.TruncateLeft(code, style.left, "")
+	}
+	if style.wraps {
+		code = ansi.Truncate(code, room, "")
+	}
+	return background.Paint(margin + fit(code, room))
+}
+
+// An extent is the bytes of a line from start up to end.
+type extent struct{ start, end int }
+
+// paint colours text by its tokens, and lays the mark pen over the marked extents.
+func paint(t *theme.Theme, text string, tokens []token, marks []extent, mark theme.Pen) string {
+	var b strings.Builder
+	for at := 0; at < len(text); {
+		for len(tokens) > 0 && tokens[0].end <= at {
+			tokens = tokens[1:]
+		}
+		for len(marks) > 0 && marks[0].end <= at {
+			marks = marks[1:]
+		}
+		end, kind := len(text), chroma.Text
+		if len(tokens) > 0 {
+			end, kind = min(end, tokens[0].end), tokens[0].kind
+		}
+		pen := t.Syntax(kind)
+		switch {
+		case len(marks) == 0:
+		case marks[0].start > at:
+			end = min(end, marks[0].start)
+		default:
+			end, pen = min(end, marks[0].end), pen+mark
+		}
+		b.WriteString(pen.Paint(text[at:end]))
+		at = end
+	}
+	return b.String()
+}
+
+// matches finds query in text, in any letter case.
+func matches(text, query string) []extent {
+	var found []extent
+	for i := range text {
+		end := i + len(query)
+		if query == "" || end > len(text) {
+			break
+		}
+		if strings.EqualFold(text[i:end], query) {
+			found = append(found, extent{i, end})
+		}
+	}
+	return found
+}

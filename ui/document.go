@@ -1,0 +1,226 @@
+package ui
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/review"
+)
+
+// A document is the whole change as rows of data. Only the rows in view are ever drawn.
+type document struct {
+	rows           []docRow
+	files          []docFile
+	byPath         map[string]int
+	added, removed int
+}
+
+type docFile struct {
+	*diffparse.File
+	// first is the row of the file's heading.
+	first          int
+	added, removed int
+}
+
+// A docRow is a line of code, a gap between hunks, or else a file's heading.
+type docRow struct {
+	file int
+	// at is the line of the file that the row shows or comes before. It never falls within a file.
+	at    int
+	block *block
+	index int
+	// mate is the distance to the line that replaces this one, or that it replaces.
+	mate       int
+	startsHunk bool
+	gap        *gap
+}
+
+// A gap is unchanged lines that are not shown, from the row's at up to end.
+type gap struct {
+	// end is far when the gap runs to the end of the file.
+	end int
+	// shift turns a new line number into an old one.
+	shift   int
+	section string
+}
+
+func (r *docRow) line() *diffparse.Line { return &r.block.lines[r.index] }
+
+func (r *docRow) is(kind diffparse.Kind) bool { return r.block != nil && r.line().Kind == kind }
+
+func newDocument(change *review.Change) *document {
+	d := &document{byPath: map[string]int{}}
+	if change == nil || change.Diff == nil {
+		return d
+	}
+	size := 0
+	for _, f := range change.Diff.Files {
+		size += 2
+		for _, h := range f.Hunks {
+			size += 1 + len(h.Lines)
+		}
+	}
+	d.rows = make([]docRow, 0, size)
+	for i := range change.Diff.Files {
+		d.addFile(&change.Diff.Files[i], change.Read != nil)
+	}
+	return d
+}
+
+func (d *document) addFile(f *diffparse.File, readable bool) {
+	n, file := len(d.files), docFile{File: f, first: len(d.rows)}
+	d.byPath[f.Path()] = n
+	d.rows = append(d.rows, docRow{file: n})
+	next, shift := 1, 0
+	for _, h := range f.Hunks {
+		start := h.NewStart
+		if h.NewLines == 0 {
+			start++ // a hunk with no new lines names the line before it
+		}
+		if start > next {
+			d.rows = append(d.rows, docRow{file: n, at: next, gap: &gap{end: start, shift: shift, section: h.Section}})
+		}
+		first := len(d.rows)
+		d.rows = appendLines(d.rows, n, f, start, h.Lines)
+		added, removed := pair(d.rows[first:])
+		file.added, file.removed = file.added+added, file.removed+removed
+		next, shift = start+h.NewLines, shift+h.OldLines-h.NewLines
+	}
+	if readable && f.OldPath != "" && f.NewPath != "" && endsInContext(d.rows[file.first:]) {
+		d.rows = append(d.rows, docRow{file: n, at: next, gap: &gap{end: far, shift: shift}})
+	}
+	d.added, d.removed = d.added+file.added, d.removed+file.removed
+	d.files = append(d.files, file)
+}
+
+// endsInContext reports whether a file's last hunk has all three lines of context, so that more may follow.
+func endsInContext(rows []docRow) bool {
+	return len(rows) > 3 && !slices.ContainsFunc(rows[len(rows)-3:], func(r docRow) bool { return !r.is(diffparse.Context) })
+}
+
+func appendLines(rows []docRow, file int, f *diffparse.File, at int, lines []diffparse.Line) []docRow {
+	for chunk := range slices.Chunk(lines, blockLines) {
+		b := &block{path: f.Path(), lines: chunk}
+		for i, line := range chunk {
+			if f.NewPath == "" {
+				at = line.Old
+			}
+			rows = append(rows, docRow{file: file, at: at, block: b, index: i})
+			if line.Kind != diffparse.Removed {
+				at++
+			}
+		}
+	}
+	return rows
+}
+
+// pair matches each run of removed lines in a hunk with the added lines that follow it, and counts both.
+func pair(rows []docRow) (added, removed int) {
+	waiting, end := 0, 0 // rows[waiting:end] are removed lines with no mate yet
+	for i := range rows {
+		switch rows[i].line().Kind {
+		case diffparse.Removed:
+			if end != i {
+				waiting = i
+			}
+			end = i + 1
+			removed++
+		case diffparse.Added:
+			if waiting < end {
+				rows[waiting].mate, rows[i].mate = i-waiting, waiting-i
+				waiting++
+			}
+			added++
+		default:
+			waiting = end
+			continue
+		}
+		rows[i].startsHunk = added+removed == 1
+	}
+	return added, removed
+}
+
+// bounds returns the rows of a file, its heading first.
+func (d *document) bounds(file int) (first, end int) {
+	if file+1 < len(d.files) {
+		return d.files[file].first, d.files[file+1].first
+	}
+	return d.files[file].first, len(d.rows)
+}
+
+// rowAt returns the row that shows a line of a file, or the gap that hides it.
+func (d *document) rowAt(file, line int) int {
+	first, end := d.bounds(file)
+	return first + max(sort.Search(end-first, func(i int) bool { return d.rows[first+i].at > line })-1, 0)
+}
+
+// locate returns the rows that a finding is about, and whether they show its very code.
+// It returns -1 for a finding whose file is not in the change.
+func (d *document) locate(f *review.Finding) (from, to int, exact bool) {
+	file, ok := d.byPath[f.File]
+	if !ok {
+		return -1, -1, false
+	}
+	if f.Commit != "" || f.Line <= 0 {
+		return d.files[file].first, d.files[file].first, false
+	}
+	from = d.rowAt(file, f.Line)
+	if f.Removed {
+		if i, ok := d.removedNear(from, f.Quote); ok {
+			return i, i, true
+		}
+		return from, from, false
+	}
+	row := &d.rows[from]
+	return from, d.rowAt(file, max(f.Line, f.EndLine)), row.block != nil && row.at == f.Line
+}
+
+// removedNear finds the removed line, nearest to a row, that a quote starts with.
+func (d *document) removedNear(row int, quote string) (int, bool) {
+	const reach = 400
+	quote, _, _ = strings.Cut(strings.TrimSpace(quote), "\n")
+	first, end := d.bounds(d.rows[row].file)
+	for distance := range reach {
+		for _, i := range [...]int{row - distance, row + distance} {
+			if i > first && i < end && d.rows[i].is(diffparse.Removed) && strings.Contains(d.rows[i].line().Text, quote) {
+				return i, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// expand shows up to above lines at the top of the gap in a row, and below
+// lines at its bottom. It returns how many rows the document grew by.
+func (d *document) expand(row int, text []string, above, below int) int {
+	old := d.rows[row]
+	start, end := old.at, max(min(old.gap.end, len(text)+1), old.at)
+	if old.gap.end == far {
+		below = 0
+	}
+	shown := func(rows []docRow, from, to int) []docRow {
+		var lines []diffparse.Line
+		for n := from; n < to; n++ {
+			lines = append(lines, diffparse.Line{Kind: diffparse.Context, Text: text[n-1], Old: n + old.gap.shift, New: n})
+		}
+		return appendLines(rows, old.file, d.files[old.file].File, from, lines)
+	}
+	hiddenFrom := min(start+above, end)
+	hiddenTo := max(end-below, hiddenFrom)
+	rows := shown(nil, start, hiddenFrom)
+	if hiddenFrom < hiddenTo {
+		rest := *old.gap
+		if rest.end != far {
+			rest.end = hiddenTo
+		}
+		rows = append(rows, docRow{file: old.file, at: hiddenFrom, gap: &rest})
+	}
+	rows = shown(rows, hiddenTo, end)
+	d.rows = slices.Replace(d.rows, row, row+1, rows...)
+	for i := old.file + 1; i < len(d.files); i++ {
+		d.files[i].first += len(rows) - 1
+	}
+	return len(rows) - 1
+}

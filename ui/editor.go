@@ -1,0 +1,77 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/lensreview/lensreview/internal/hint"
+)
+
+// edit hands the terminal to the user's editor, at the line under the cursor.
+func (m *model) edit() tea.Cmd {
+	var path string
+	var line int
+	if f := m.list.current().finding; m.inFiles {
+		path, line = m.diff.place()
+	} else if f != nil {
+		path, line = f.File, f.Line
+	}
+	if path == "" {
+		m.refuse("there is no file under the cursor")
+		return nil
+	}
+	// A model or a piped diff chose this path, so it may point anywhere.
+	file, err := filepath.Abs(filepath.Join(m.Root, path))
+	if err == nil {
+		_, err = os.Stat(file)
+	}
+	if err != nil || !filepath.IsLocal(path) {
+		m.refuse(fmt.Sprintf("%q is not a file of this working tree", path))
+		return nil
+	}
+	editor := cmp.Or(strings.TrimSpace(m.term.getenv("VISUAL")), strings.TrimSpace(m.term.getenv("EDITOR")))
+	cmd := editorCommand(editor, file, max(line, 1))
+	return tea.ExecProcess(cmd, func(err error) tea.Msg {
+		return doneMsg(func() tea.Cmd {
+			if err != nil {
+				m.failed(hint.With(fmt.Errorf("the editor %q failed: %w", editor, err), "set $VISUAL or $EDITOR to your editor"))
+			}
+			return tea.EnableMouseCellMotion
+		})
+	})
+}
+
+// editorCommand runs editor through the shell, as git does, with the file as an argument that the shell never reads.
+func editorCommand(editor, file string, line int) *exec.Cmd {
+	if runtime.GOOS == "windows" {
+		words := strings.Fields(cmp.Or(editor, "notepad"))
+		return exec.Command(words[0], append(words[1:], editorArgs(editor, file, line)...)...)
+	}
+	editor = cmp.Or(editor, "vi")
+	return exec.Command("/bin/sh", append([]string{"-c", editor + ` "$@"`, editor}, editorArgs(editor, file, line)...)...)
+}
+
+func editorArgs(editor, file string, line int) []string {
+	at := fmt.Sprintf("%s:%d", file, line)
+	for word := range strings.FieldsSeq(cmp.Or(editor, "notepad")) {
+		name := filepath.Base(strings.Trim(word, `"'`))
+		switch strings.TrimSuffix(name, filepath.Ext(name)) {
+		case "code", "code-insiders", "codium", "cursor", "windsurf":
+			return []string{"--goto", at}
+		case "subl", "zed", "hx", "helix":
+			return []string{at}
+		case "idea", "goland", "pycharm", "webstorm", "kate", "mate":
+			return []string{"--line", fmt.Sprint(line), file}
+		case "notepad":
+			return []string{file}
+		}
+	}
+	return []string{fmt.Sprint("+", line), file}
+}

@@ -1,0 +1,142 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/review"
+	"github.com/lensreview/lensreview/theme"
+)
+
+// header says what is under review and how it stands. The verdict gets its room first.
+func (m *model) header() string {
+	t, r := m.theme, &m.state.Record
+	verdict := m.verdictBar(m.width - 14)
+	parts := []string{(t.Bold + t.Accent).Paint("lensreview")}
+	if r.BaseRef != "" {
+		parts = append(parts, clip(safe(cmp.Or(r.Branch, "HEAD")), 28)+t.Muted.Paint(" → "+clip(safe(r.BaseRef), 24)))
+	}
+	if doc := m.diff.doc; len(doc.files) > 0 {
+		parts = append(parts, t.Muted.Paint(count(len(doc.files), "file"))+" "+m.tally(doc.added, doc.removed))
+	}
+	if r.Round > 1 {
+		parts = append(parts, t.Muted.Paint(fmt.Sprint("round ", r.Round)))
+	}
+	return " " + spread(joinFitting(parts, "  ", m.width-4-ansi.StringWidth(verdict)), verdict, m.width-2)
+}
+
+func (m *model) tally(added, removed int) string {
+	return m.theme.Good.Paint(fmt.Sprint("+", added)) + " " + m.theme.Bad.Paint(fmt.Sprint("−", removed))
+}
+
+func (m *model) verdictBar(w int) string {
+	t, s, r := m.theme, &m.state, &m.state.Record
+	if r.Verdict == "" || s.Phase == engine.Capturing {
+		return t.Accent.Paint(m.spinner()) + t.Muted.Paint(" starting")
+	}
+	word, pen := m.verdictLabel()
+	var facts []string
+	if s.Stale {
+		facts = append(facts, t.Warn.Paint("stale"))
+	}
+	if s.Phase != engine.Done {
+		facts = append(facts, "provisional")
+	}
+	if r.ChecksOnly {
+		facts = append(facts, "checks only")
+	} else if covered, of := r.Covered(); of > 0 && r.Verdict != review.Empty {
+		facts = append(facts, fmt.Sprintf("%d/%d covered", covered, of))
+	}
+	if n := m.unreadFiles; n > 0 && s.Phase == engine.Done {
+		facts = append(facts, count(n, "file")+" unread")
+	}
+	badge := (t.Badge + pen).Paint(" " + word + " ")
+	if len(facts) == 0 {
+		return badge
+	}
+	return clip(badge+" "+t.Muted.Paint(joinFitting(facts, " · ", w-len(word)-3)), w)
+}
+
+func (m *model) verdictLabel() (string, theme.Pen) {
+	switch t, v := m.theme, m.state.Record.Verdict; v {
+	case review.Blocked:
+		return "BLOCKED", t.Severe
+	case review.Changes:
+		return "CHANGES NEEDED", t.Bad
+	case review.Incomplete:
+		return "INCOMPLETE", t.Warn
+	case review.Nits:
+		return "NITS", t.Accent
+	case review.Good:
+		return "GOOD", t.Good
+	default:
+		return strings.ToUpper(safe(string(v))), t.Muted
+	}
+}
+
+// A banner is a fact that the user should not miss, with what to do about it.
+type banner struct {
+	pen          theme.Pen
+	text, remedy string
+}
+
+// banners draws at most room of them, the most pressing first. The summary has them all, in full.
+func (m *model) banners(room int) []string {
+	var lines []string
+	all := m.allBanners()
+	for i, b := range all[:min(room, len(all))] {
+		if rest := len(all) - room; i == room-1 && rest > 0 {
+			b.remedy = joinFitting([]string{b.remedy, m.keyHint("summary", fmt.Sprint(rest, " more"))}, "  ", m.width/2)
+		} else if b.remedy == "" && ansi.StringWidth(b.text) > m.width-4 {
+			b.remedy = m.keyHint("summary", "read all")
+		}
+		lines = append(lines, " "+spread(b.pen.Paint("! "+b.text), b.remedy, m.width-2))
+	}
+	return lines
+}
+
+func (m *model) allBanners() []banner {
+	t, s := m.theme, &m.state
+	var all []banner
+	if s.Phase == engine.Asking {
+		text := "Large review: about " + thousands(s.Estimate) + " tokens to send"
+		all = append(all, banner{t.Warn + t.Bold, text, m.keyHint("proceed", "send it") + "  " + m.keyHint("quit", "quit")})
+	}
+	if s.Stale {
+		all = append(all, banner{t.Warn, "Stale: the files have changed since this review", m.keyHint("again", "review again")})
+	}
+	if s.NoModel {
+		all = append(all, banner{t.Warn, "No model is chosen, so only the checks ran", m.keyHint("setup", "choose a model")})
+	}
+	for _, notice := range s.Notices {
+		all = append(all, banner{pen: t.Warn, text: safe(notice)})
+	}
+	if caps := m.caps(); len(caps) > 0 && s.Phase == engine.Done && !s.NoModel {
+		all = append(all, banner{pen: t.Warn, text: "Incomplete: " + safe(strings.Join(caps, "; "))})
+	}
+	if v := s.Record.Verdict; m.failing > 0 && (v == review.Nits || v == review.Good) {
+		all = append(all, banner{pen: t.Warn, text: m.gate()})
+	}
+	return all
+}
+
+// caps lists why the review is incomplete, whether or not that is what decides the verdict.
+func (m *model) caps() []string {
+	if r := &m.state.Record; len(r.CapReasons) > 0 {
+		return r.CapReasons
+	}
+	return m.state.Record.Missing
+}
+
+func (m *model) gate() string {
+	return fmt.Sprintf("The gate fails on %s at %s or above", count(m.failing, "finding"), m.FailOn)
+}
+
+func (m *model) spinner() string {
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	return string(frames[uint64(m.Now().UnixMilli()/tickEvery.Milliseconds())%uint64(len(frames))])
+}

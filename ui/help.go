@@ -1,0 +1,58 @@
+package ui
+
+import (
+	"slices"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+func (m *model) showHelp() { m.overlay = &pager{title: "Keys", text: m.helpText} }
+
+// helpText sets the key table out by section, in as many columns as fit.
+func (m *model) helpText(w int) []string {
+	const columnWidth, keyWidth = 58, 14
+	t := m.theme
+	var order []string
+	sections := map[string][]string{}
+	add := func(section, keys, help string) {
+		if sections[section] == nil {
+			order, sections[section] = append(order, section), []string{t.Bold.Paint(section)}
+		}
+		for _, line := range wrap(help, min(w, columnWidth)-keyWidth-1) {
+			sections[section] = append(sections[section], fit(t.Accent.Paint(keys), keyWidth)+" "+line)
+			keys = ""
+		}
+	}
+	for _, a := range m.keys.actions {
+		if a.keys != "" {
+			add(a.section, a.keys, a.help)
+		}
+	}
+	add("Review", "ctrl+c ctrl+z", "quit, suspend")
+	add("Marks", "✓ ✗", "accepted, dismissed")
+	add("Marks", "● "+unreadMark, "has a finding, no reviewer read it")
+	add("Marks", "3×", "one concern in three places")
+
+	total := len(order)
+	for _, lines := range sections {
+		total += len(lines)
+	}
+	height := ceilDiv(total, max(w/columnWidth, 1))
+	columns := [][]string{nil}
+	for _, name := range order {
+		last := len(columns) - 1
+		if n := len(columns[last]); n > 0 && n+len(sections[name])/2 > height && len(columns) < w/columnWidth {
+			columns, last = append(columns, nil), last+1
+		}
+		columns[last] = append(append(columns[last], sections[name]...), "")
+	}
+	lines := make([]string, len(slices.MaxFunc(columns, func(a, b []string) int { return len(a) - len(b) }))-1)
+	for i := range lines {
+		for c, column := range columns {
+			if i < len(column) {
+				lines[i] += spaces(c*columnWidth-ansi.StringWidth(lines[i])) + column[i]
+			}
+		}
+	}
+	return lines
+}

@@ -1,0 +1,111 @@
+package ui
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/lensreview/lensreview/internal/hint"
+)
+
+// keymap is the key table with the user's rebinding applied.
+type keymap struct {
+	actions []action
+	byKey   map[string]int
+}
+
+// CheckKeys returns an error unless keys, which maps action names to their new
+// keys, names only real actions and real keys, and leaves no key with two actions.
+func CheckKeys(keys map[string][]string) error {
+	_, err := newKeymap(keys)
+	return err
+}
+
+func newKeymap(rebound map[string][]string) (keymap, error) {
+	k := keymap{actions: keyTable(), byKey: map[string]int{}}
+	for _, name := range slices.Sorted(maps.Keys(rebound)) {
+		if err := k.rebind(name, rebound[name]); err != nil {
+			return keymap{}, err
+		}
+	}
+	for i, a := range k.actions {
+		for key := range strings.FieldsSeq(a.keys) {
+			if other, taken := k.byKey[key]; taken && other != i {
+				return keymap{}, hint.With(fmt.Errorf("key %q is bound to both %s and %s", key, k.actions[other].name, a.name),
+					"give one of them another key")
+			}
+			k.byKey[key] = i
+		}
+	}
+	return k, nil
+}
+
+func (k keymap) rebind(name string, keys []string) error {
+	i := slices.IndexFunc(k.actions, func(a action) bool { return strings.EqualFold(a.name, name) })
+	if i < 0 {
+		var names []string
+		for _, a := range k.actions {
+			names = append(names, a.name)
+		}
+		return hint.With(fmt.Errorf("there is no action %q to bind a key to", name), "the actions are "+strings.Join(names, ", "))
+	}
+	keys = each(keys, spelled)
+	for _, key := range keys {
+		if key == "ctrl+c" || key == "ctrl+z" {
+			return hint.With(fmt.Errorf("key %q cannot be bound to %s", key, name), "ctrl+c always quits and ctrl+z always suspends")
+		}
+		if !isKey(key) {
+			return hint.With(fmt.Errorf("%q, given for %s, is not a key", key, name),
+				"write one character, or a name such as enter, space, ctrl+a, alt+j or f2")
+		}
+	}
+	k.actions[i].keys = strings.Join(keys, " ")
+	return nil
+}
+
+// spelled gives a key its one spelling. Only a character's letter case matters.
+func spelled(key string) string {
+	if len(key) > 4 && strings.EqualFold(key[:4], "alt+") {
+		return "alt+" + spelled(key[4:])
+	}
+	switch {
+	case key == " ":
+		return "space"
+	case utf8.RuneCountInString(key) == 1:
+		return key
+	}
+	return strings.ToLower(key)
+}
+
+func isKey(key string) bool {
+	key = strings.TrimPrefix(key, "alt+")
+	if r := []rune(key); len(r) == 1 {
+		return unicode.IsPrint(r[0])
+	}
+	for t := tea.KeyF20; t <= tea.KeyBackspace; t++ {
+		if t != tea.KeyRunes && key != "" && spelled(t.String()) == key {
+			return true
+		}
+	}
+	return false
+}
+
+// action returns what a key does: nothing, if it is unbound or was pasted.
+func (k keymap) action(key tea.KeyMsg) action {
+	if i, ok := k.byKey[spelled(key.String())]; ok && !key.Paste {
+		return k.actions[i]
+	}
+	return action{}
+}
+
+// first returns the key to advertise for an action, or "" if it has none.
+func (k keymap) first(name string) string {
+	i := slices.IndexFunc(k.actions, func(a action) bool { return a.name == name })
+	key, _, _ := strings.Cut(k.actions[i].keys, " ")
+	return key
+}

@@ -1,0 +1,211 @@
+package ui
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lensreview/lensreview/review"
+)
+
+// findingList is the rows of the findings pane and the cursor among them.
+type findingList struct {
+	record *review.Record
+	states map[review.TriageState]int
+
+	query    string
+	unfolded map[rowKind]bool
+	rows     []listRow
+
+	// The cursor belongs to a row's id, not to its position. When that row
+	// goes away the cursor is lost, and no key acts until the user moves it.
+	id          string
+	cursor, top int
+	lost        bool
+}
+
+type rowKind int
+
+const (
+	noRow rowKind = iota
+	findingRow
+	deferredRow
+	fixedRow
+	foldRow
+)
+
+type listRow struct {
+	kind    rowKind
+	finding *review.Finding
+	// why is set for a deferred finding.
+	why review.DeferReason
+	// holds is the kind of row in a fold.
+	holds rowKind
+	// size counts the rows of a fold, or of the group that this row heads.
+	size int
+	// repeat marks the later rows of a group.
+	repeat bool
+}
+
+func (r listRow) id() string {
+	if r.finding != nil {
+		return r.finding.ID
+	}
+	return r.foldName()
+}
+
+func (r listRow) foldName() string {
+	if r.holds == fixedRow {
+		return "fixed since the last round"
+	}
+	return "deferred"
+}
+
+func (r listRow) has(id string) bool { return r.id() == id || r.finding != nil && r.finding.Has(id) }
+
+func (r listRow) isOpen() bool { return r.kind == findingRow && stateOf(r.finding) == review.Open }
+
+func stateOf(f *review.Finding) review.TriageState { return cmp.Or(f.Triage.State, review.Open) }
+
+func (l *findingList) current() listRow {
+	if l.lost || l.cursor >= len(l.rows) {
+		return listRow{}
+	}
+	return l.rows[l.cursor]
+}
+
+func (l *findingList) load(r *review.Record) {
+	if l.unfolded == nil {
+		l.unfolded = map[rowKind]bool{}
+	}
+	l.record, l.states = r, map[review.TriageState]int{}
+	for i := range r.Findings {
+		l.states[stateOf(&r.Findings[i])]++
+	}
+	hadNone := len(l.rows) == 0 || l.rows[0].kind == foldRow
+	// A finding that is refuted or fixed while the user reads it stays in view.
+	for _, row := range slices.Concat(l.deferred(), l.fixed()) {
+		if l.current().kind == findingRow && row.has(l.id) {
+			l.unfolded[row.kind] = true
+		}
+	}
+	l.arrange()
+	if hadNone && l.current().finding == nil {
+		l.moveTo(max(slices.IndexFunc(l.rows, listRow.isOpen), 0))
+	}
+}
+
+// arrange lays the rows out again and finds the cursor's row among them.
+func (l *findingList) arrange() {
+	if l.record == nil {
+		return
+	}
+	keep := parseFilter(l.query)
+	hidden := func(r listRow) bool { return !keep.matches(r) }
+	rows := make([]listRow, len(l.record.Findings))
+	for i := range rows {
+		rows[i] = listRow{kind: findingRow, finding: &l.record.Findings[i]}
+	}
+	l.rows = grouped(slices.DeleteFunc(rows, hidden))
+	for _, fold := range [][]listRow{l.deferred(), l.fixed()} {
+		if fold = slices.DeleteFunc(fold, hidden); len(fold) > 0 {
+			l.rows = append(l.rows, listRow{kind: foldRow, holds: fold[0].kind, size: len(fold)})
+			if l.unfolded[fold[0].kind] {
+				l.rows = append(l.rows, fold...)
+			}
+		}
+	}
+	i := slices.IndexFunc(l.rows, func(r listRow) bool { return r.has(l.id) })
+	if l.lost = i < 0; !l.lost {
+		l.moveTo(i)
+	}
+}
+
+func (l *findingList) deferred() (rows []listRow) {
+	for i := range l.record.Deferred {
+		d := &l.record.Deferred[i]
+		rows = append(rows, listRow{kind: deferredRow, finding: &d.Finding, why: d.Reason})
+	}
+	return rows
+}
+
+func (l *findingList) fixed() (rows []listRow) {
+	for i := range l.record.Fixed {
+		rows = append(rows, listRow{kind: fixedRow, finding: &l.record.Fixed[i]})
+	}
+	return rows
+}
+
+// grouped brings the findings of each group together, under its first.
+func grouped(rows []listRow) []listRow {
+	groups := map[string][]listRow{}
+	for _, r := range rows {
+		if name := r.finding.Group; name != "" {
+			r.repeat = len(groups[name]) > 0
+			groups[name] = append(groups[name], r)
+		}
+	}
+	if len(groups) == 0 {
+		return rows
+	}
+	out := make([]listRow, 0, len(rows))
+	for _, r := range rows {
+		switch group := groups[r.finding.Group]; {
+		case group == nil:
+			out = append(out, r)
+		case group[0].finding == r.finding:
+			group[0].size = len(group)
+			out = append(out, group...)
+		}
+	}
+	return out
+}
+
+func (l *findingList) moveTo(i int) {
+	if len(l.rows) > 0 {
+		l.cursor, l.lost = clamp(i, 0, len(l.rows)-1), false
+		l.id = l.rows[l.cursor].id()
+	}
+}
+
+func (l *findingList) move(by int) {
+	if l.lost && by == 1 {
+		by = 0 // the next row has taken the lost one's place
+	}
+	l.moveTo(l.cursor + by)
+}
+
+// seek moves to the nearest wanted row in a direction, wrapping round, and reports whether there is one.
+func (l *findingList) seek(dir int, wanted func(listRow) bool) bool {
+	n, from := len(l.rows), l.cursor
+	if l.lost && dir > 0 {
+		from--
+	}
+	for step := 1; step <= n; step++ {
+		if i := ((from+dir*step)%n + n) % n; wanted(l.rows[i]) {
+			l.moveTo(i)
+			return true
+		}
+	}
+	return false
+}
+
+// reveal moves to a finding, and drops the filter if that hides it.
+func (l *findingList) reveal(id string) {
+	l.id = id
+	if l.arrange(); l.lost {
+		l.filterBy("")
+	}
+}
+
+func (l *findingList) filterBy(query string) {
+	l.query = query
+	if l.arrange(); l.lost {
+		l.moveTo(0)
+	}
+}
+
+func (l *findingList) toggleFold() {
+	kind := l.current().holds
+	l.unfolded[kind] = !l.unfolded[kind]
+	l.arrange()
+}

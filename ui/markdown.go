@@ -1,0 +1,97 @@
+package ui
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/charmbracelet/glamour"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/lensreview/lensreview/internal/visible"
+	"github.com/lensreview/lensreview/theme"
+)
+
+type proseKey struct {
+	text  string
+	width int
+	theme *theme.Theme
+}
+
+// longestProse caps the bytes of one piece of Markdown.
+const longestProse = 16 << 10
+
+// markdown returns text rendered in lines of w cells.
+func (m *model) markdown(text string, w int) []string {
+	key, r := proseKey{capped(text, longestProse), w, m.theme}, &m.renders
+	if lines, ok := r.prose[key]; ok {
+		return lines
+	}
+	r.want(func() func() {
+		lines := renderMarkdown(key)
+		return func() {
+			if r.prose == nil || len(r.prose) > mostCached {
+				r.prose = map[proseKey][]string{}
+			}
+			r.prose[key] = lines
+		}
+	})
+	return paragraphs(capped(text, 2*longestLine), w)
+}
+
+var colourSequence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+
+func renderMarkdown(p proseKey) (lines []string) {
+	defer func() {
+		if recover() != nil || lines == nil {
+			lines = paragraphs(p.text, p.width)
+		}
+	}()
+	// Glamour decodes entities, "&#27;" too, and drops what looks like HTML. It never sees & or <.
+	const amp, less = "\ue000", "\ue001"
+	source := strings.Join(each(strings.Split(p.text, "\n"), func(s string) string { return untab(visible.Line, s) }), "\n")
+	renderer, err := glamour.NewTermRenderer(p.theme.Markdown(), glamour.WithWordWrap(p.width))
+	if err != nil {
+		return nil
+	}
+	out, err := renderer.Render(strings.NewReplacer("&", amp, "<", less).Replace(source))
+	if err != nil {
+		return nil
+	}
+	out = onlyColours(strings.NewReplacer(amp, "&", less, "<").Replace(out))
+	carried := "" // the colours that are still on at the end of a line
+	for line := range strings.SplitSeq(out, "\n") {
+		line = ansi.Truncate(line, ansi.StringWidth(strings.TrimRight(ansi.Strip(line), " ")), "")
+		for part := range strings.SplitSeq(ansi.Hardwrap(line, max(p.width, 2), true), "\n") {
+			part = carried + part
+			carried = stillOn(part)
+			if ansi.StringWidth(part) > 0 {
+				lines = append(lines, part+plain)
+			} else if len(lines) > 0 && lines[len(lines)-1] != "" {
+				lines = append(lines, "")
+			}
+		}
+	}
+	if n := len(lines); n > 0 && lines[n-1] == "" {
+		lines = lines[:n-1]
+	}
+	return lines
+}
+
+const plain = "\x1b[0m"
+
+// stillOn returns the colour sequences after the last reset in s.
+func stillOn(s string) string {
+	return strings.Join(colourSequence().FindAllString(s[strings.LastIndex(s, plain)+1:], -1), "")
+}
+
+// onlyColours makes every control character in s visible, but for colour sequences and newlines.
+func onlyColours(s string) string {
+	var b strings.Builder
+	at := 0
+	for _, span := range colourSequence().FindAllStringIndex(s, -1) {
+		b.WriteString(visible.Text(s[at:span[0]]) + s[span[0]:span[1]])
+		at = span[1]
+	}
+	return strings.ReplaceAll(b.String()+visible.Text(s[at:]), "\t", " ")
+}
