@@ -13,7 +13,7 @@ type palette struct {
 type tint struct{ exact, indexed string }
 
 var dark = palette{
-	muted: "#8f98ab", faint: "#4d5568", accent: "#7aaef7",
+	muted: "#8f98ab", faint: "#596277", accent: "#7aaef7",
 	good: "#7fcf8f", warn: "#e5bb6a", bad: "#f58a7a", severe: "#ff6b9a",
 	keyword: "#c7a0f5", literal: "#a9d68e", number: "#f2ac7c", function: "#8ab8f8", typeName: "#72cfd6",
 	selected: tint{"#2c3550", "237"}, added: tint{"#1a2e25", "235"}, removed: tint{"#38222a", "52"},
@@ -22,7 +22,7 @@ var dark = palette{
 }
 
 var light = palette{
-	muted: "#5f6877", faint: "#aab1bd", accent: "#1a5fcc",
+	muted: "#5f6877", faint: "#98a0ae", accent: "#1a5fcc",
 	good: "#1b7536", warn: "#8f5f00", bad: "#c4322a", severe: "#b3125c",
 	keyword: "#7d3cc4", literal: "#2c6b1f", number: "#a84a08", function: "#1a55b5", typeName: "#0a6f7a",
 	selected: tint{"#dde7fa", "189"}, added: tint{"#e6f7e9", "194"}, removed: tint{"#fdebea", "224"},

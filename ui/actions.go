@@ -48,8 +48,8 @@ func keyTable() []action {
 
 		{section: move, name: "down", keys: "j down", help: "down", step: func(*model) int { return 1 }},
 		{section: move, name: "up", keys: "k up", help: "up", step: func(*model) int { return -1 }},
-		{section: move, name: "page-down", keys: "ctrl+d pgdown", help: "half a screen down", step: func(m *model) int { return m.height / 3 }},
-		{section: move, name: "page-up", keys: "ctrl+u pgup", help: "half a screen up", step: func(m *model) int { return -m.height / 3 }},
+		{section: move, name: "page-down", keys: "ctrl+d pgdown", help: "page down", step: func(m *model) int { return m.height / 3 }},
+		{section: move, name: "page-up", keys: "ctrl+u pgup", help: "page up", step: func(m *model) int { return -m.height / 3 }},
 		{section: move, name: "top", keys: "g home", help: "to the top", step: func(*model) int { return -far }},
 		{section: move, name: "bottom", keys: "G end", help: "to the bottom", step: func(*model) int { return far }},
 		{section: move, name: "left", keys: "h left", help: "left", do: func(m *model) { m.sideways(-1) }},

@@ -147,6 +147,10 @@ func (m *model) evidence(f *review.Finding, w, prose int) []string {
 		}
 		return each(m.markdown(markdown, prose-2), func(s string) string { return "  " + s })
 	}
+	report := func(title, body, fix string) []string {
+		return append(each(wrap(safe(title), prose-2), func(s string) string { return "  " + t.Bold.Paint(s) }),
+			text(explanation(&review.Finding{Body: body, Fix: fix}))...)
+	}
 	heading := (t.Bold + t.Accent).Paint
 	if f.Replacement != "" {
 		section(heading("Proposed replacement"), m.snippet(f, f.Quote, f.Replacement, w))
@@ -161,13 +165,13 @@ func (m *model) evidence(f *review.Finding, w, prose int) []string {
 	for _, member := range f.Members {
 		if member.Lens != f.Lens || member.Title != f.Title || member.Body != f.Body {
 			title := heading("Also from "+safe(member.Lens)) + t.Muted.Paint(fmt.Sprintf("  %s · line %d", safe(string(member.Severity)), member.Line))
-			section(title, text(member.Title+"\n\n"+explanation(&review.Finding{Body: member.Body, Fix: member.Fix})))
+			section(title, report(member.Title, member.Body, member.Fix))
 		}
 	}
 	for _, id := range f.Tensions {
 		for i := range m.state.Record.Findings {
 			if other := &m.state.Record.Findings[i]; other.Has(id) {
-				section((t.Bold + t.Warn).Paint("In tension with "+safe(other.Lens)), text(other.Title+"\n\n"+explanation(other)))
+				section((t.Bold + t.Warn).Paint("In tension with "+safe(other.Lens)), report(other.Title, other.Body, other.Fix))
 			}
 		}
 	}

@@ -145,13 +145,26 @@ func (v *diffView) walk(p position, by int) position {
 }
 
 func (v *diffView) move(by int) {
-	switch {
-	case by == -far:
+	switch by {
+	case -far:
 		v.cursor = position{}
-	case by == far:
+	case far:
 		v.cursor = v.walk(position{row: len(v.doc.rows)}, -1)
 	default:
 		v.cursor = v.walk(v.cursor, by)
+	}
+}
+
+// scroll keeps the cursor in a view of h lines, with a line to spare, and the view full.
+func (v *diffView) scroll(h int) {
+	v.top.note = min(v.top.note, len(v.notes[v.top.row]))
+	if earliest := v.walk(v.cursor, min(2-h, 0)); v.top.before(earliest) {
+		v.top = earliest
+	}
+	for _, latest := range []position{v.cursor, v.walk(position{row: len(v.doc.rows)}, -max(h, 1))} {
+		if latest.before(v.top) {
+			v.top = latest
+		}
 	}
 }
 

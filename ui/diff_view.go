@@ -21,12 +21,7 @@ func (m *model) drawDiff(p pane) []string {
 	if f := v.finding(); f != nil {
 		opened = m.openNote(f, in.w, in.h*3/5)
 	}
-	if earliest := v.walk(v.cursor, min(2+len(opened)-in.h, 0)); v.top.before(earliest) {
-		v.top = earliest
-	} else if v.cursor.before(v.top) {
-		v.top = v.cursor
-	}
-	v.top.note = min(v.top.note, len(v.notes[v.top.row]))
+	v.scroll(in.h - len(opened))
 
 	var lines []string
 	var positions []position

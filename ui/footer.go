@@ -72,13 +72,11 @@ func (m *model) keyLine() string {
 func (m *model) usage() string {
 	u := m.state.Record.Usage
 	tokens := u.InputTokens + u.OutputTokens
-	if tokens == 0 || m.width < 60 {
+	// A narrow footer spares the room only while the figures are moving.
+	if tokens == 0 || m.width < 60 || !m.wide() && !m.busy() {
 		return ""
 	}
-	text := thousands(tokens) + " tok"
-	if m.wide() {
-		text += "ens"
-	}
+	text := " " + thousands(tokens) + " tokens"
 	if u.CostUSD > 0 {
 		text += fmt.Sprintf(" $%.2f", max(u.CostUSD, 0.01))
 	}

@@ -15,7 +15,7 @@ import (
 // header says what is under review and how it stands. The verdict gets its room first.
 func (m *model) header() string {
 	t, r := m.theme, &m.state.Record
-	verdict := m.verdictBar(m.width - 14)
+	verdict := m.verdictBar(m.width - 3)
 	parts := []string{(t.Bold + t.Accent).Paint("lensreview")}
 	if r.BaseRef != "" {
 		parts = append(parts, clip(safe(cmp.Or(r.Branch, "HEAD")), 28)+t.Muted.Paint(" → "+clip(safe(r.BaseRef), 24)))
@@ -26,7 +26,14 @@ func (m *model) header() string {
 	if r.Round > 1 {
 		parts = append(parts, t.Muted.Paint(fmt.Sprint("round ", r.Round)))
 	}
-	return " " + spread(joinFitting(parts, "  ", m.width-4-ansi.StringWidth(verdict)), verdict, m.width-2)
+	room := m.width - 4 - ansi.StringWidth(verdict)
+	if len(parts) > 1 && ansi.StringWidth(parts[0]+parts[1])+2 > room && ansi.StringWidth(parts[1]) <= room {
+		parts = parts[1:] // the branch says more than our name does
+	}
+	if room < len("lensreview") {
+		parts = nil
+	}
+	return " " + spread(joinFitting(parts, "  ", room), verdict, m.width-2)
 }
 
 func (m *model) tally(added, removed int) string {
@@ -117,6 +124,11 @@ func (m *model) allBanners() []banner {
 	}
 	if caps := m.caps(); len(caps) > 0 && s.Phase == engine.Done && !s.NoModel {
 		all = append(all, banner{pen: t.Warn, text: "Incomplete: " + safe(strings.Join(caps, "; "))})
+	}
+	for _, e := range s.Record.Lenses {
+		if !e.Required && (e.Status == review.LensFailed || e.Status == review.LensExpired) {
+			all = append(all, banner{pen: t.Warn, text: safe(fmt.Sprintf("The optional lens %s did not finish: %s", e.Lens, cmp.Or(e.Reason, string(e.Status))))})
+		}
 	}
 	if v := s.Record.Verdict; m.failing > 0 && (v == review.Nits || v == review.Good) {
 		all = append(all, banner{pen: t.Warn, text: m.gate()})

@@ -12,11 +12,11 @@ func (m *model) showHelp() { m.overlay = &pager{title: "Keys", text: m.helpText}
 func (m *model) helpText(w int) []string {
 	const columnWidth, keyWidth = 58, 14
 	t := m.theme
-	var order []string
+	order := []string{"Triage", "Look", "Move", "Review", "Marks"}
 	sections := map[string][]string{}
 	add := func(section, keys, help string) {
 		if sections[section] == nil {
-			order, sections[section] = append(order, section), []string{t.Bold.Paint(section)}
+			sections[section] = []string{t.Bold.Paint(section)}
 		}
 		for _, line := range wrap(help, min(w, columnWidth)-keyWidth-1) {
 			sections[section] = append(sections[section], fit(t.Accent.Paint(keys), keyWidth)+" "+line)

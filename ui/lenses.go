@@ -3,9 +3,7 @@ package ui
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/charmbracelet/x/ansi"
+	"time"
 
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/review"
@@ -26,6 +24,7 @@ type card struct {
 	// status, detail and model are a boxed pane's lines, and brief is all that a small one has room for.
 	status, detail, model, brief string
 	reason                       string
+	found                        int
 	// lens is nil for the checks.
 	lens *review.LensEntry
 }
@@ -57,9 +56,9 @@ func (m *model) lensCard(e *review.LensEntry) card {
 	case wait >= 0:
 		w := m.state.Waits[wait]
 		cause, s := safe(w.Cause), secondsLeft(w.Until.Sub(m.Now()))
-		set("↻", t.Warn, fmt.Sprintf("%s, in %d s", cause, s), "try "+try+"  "+left, fmt.Sprintf("%s, %d s", cause, s))
+		set("↻", t.Warn, fmt.Sprintf("%s, in %d s", cause, s), "try "+try+" "+left, fmt.Sprintf("%s, %d s", cause, s))
 	case e.Status == review.LensRunning:
-		set(m.spinner(), t.Accent, "running", "try "+try+"  "+left, try+" "+left)
+		set(m.spinner(), t.Accent, "running", "try "+try+" "+left, try+" "+left)
 		if e.Parts > 1 {
 			c.status = fmt.Sprintf("part %d/%d", min(e.PartsDone+1, e.Parts), e.Parts)
 		}
@@ -70,14 +69,14 @@ func (m *model) lensCard(e *review.LensEntry) card {
 	case e.Status == review.LensOK:
 		found := "done"
 		if e.Findings != nil {
-			found = fmt.Sprint(*e.Findings, " found")
+			found, c.found = fmt.Sprint(*e.Findings, " found"), *e.Findings
 		}
-		set("✓", t.Good, "ok  "+found, fmt.Sprintf("try %s %.1f s", try, float64(e.ElapsedMS)/1000), found)
+		set("✓", t.Good, "ok  "+found, fmt.Sprintf("try %s %s", try, elapsed(e.ElapsedMS)), found)
 		if e.Cached {
 			c.detail = "cached"
 		}
 	case e.Basis == review.NotApplicable:
-		set("–", t.Muted, "not needed", c.reason, "n/a")
+		set("–", t.Muted, "not applicable", c.reason, "n/a")
 	case e.Basis == review.Routed:
 		set("–", t.Muted, "routed", c.reason, "routed")
 	case e.Status == review.LensSkipped && !e.Required:
@@ -85,7 +84,7 @@ func (m *model) lensCard(e *review.LensEntry) card {
 	case e.Status == review.LensSkipped:
 		set("!", t.Warn, "skipped", c.reason, "skipped")
 	case e.Status == review.LensCouldNotRun:
-		set("!", t.Warn, "not run", c.reason, "not run")
+		set("○", t.Muted, "not run", c.reason, "not run")
 	default:
 		status := safe(string(e.Status))
 		set("✗", t.Bad, status, c.reason, status)
@@ -105,7 +104,7 @@ func (m *model) checksCard() card {
 		}
 	}
 	broken := statuses[review.CheckFailed] + statuses[review.CheckExpired]
-	c := card{name: "checks", icon: "✓", pen: m.theme.Good, brief: fmt.Sprint(found, " found")}
+	c := card{name: "checks", icon: "✓", pen: m.theme.Good, found: found, brief: fmt.Sprint(found, " found")}
 	c.status = "ok  " + c.brief
 	c.detail = fmt.Sprint(statuses[review.CheckRan], " ran")
 	c.reason = nonzero(statuses[review.CheckUnavailable], "unavailable")
@@ -147,94 +146,9 @@ func (m *model) retryLens() {
 	}
 }
 
-// drawLenses draws a box for each card if all of them fit in r, else a line for each.
-func (m *model) drawLenses(r rect) []string {
-	const narrowestBox, widestBox = 18, 34
-	cards := m.cards()
-	if len(cards) == 0 || r.h == 0 {
-		return nil
+func elapsed(ms int64) string {
+	if ms < 9950 {
+		return fmt.Sprintf("%.1f s", float64(ms)/1000)
 	}
-	rows := ceilDiv(len(cards), r.w/narrowestBox)
-	if rows == 1 && len(cards) > 7 && r.h >= 10 {
-		rows = 2 // fewer, wider boxes can say more
-	}
-	if rows*4 > r.h {
-		return m.drawLensGrid(cards, r)
-	}
-	columns, h := ceilDiv(len(cards), rows), min(r.h/rows, 5)
-	m.lenses.across = 1
-	lines := make([]string, rows*h)
-	for i, c := range cards {
-		span := min(r.w, columns*widestBox)
-		x, y := i%columns*span/columns, i/columns*h
-		w := (i%columns+1)*span/columns - x
-		for j, line := range m.lensBox(c, w, h, m.focus == onLenses && i == m.lensCursor(cards)) {
-			lines[y+j] += line
-		}
-		m.lensZone(rect{x, r.y + y, w, h}, c)
-	}
-	return lines
+	return countdown(time.Duration(ms) * time.Millisecond)
 }
-
-func (m *model) lensBox(c card, w, h int, current bool) []string {
-	t := m.theme
-	rest := []string{c.detail, c.model}
-	if c.detail == c.reason && ansi.StringWidth(c.detail) > w-4 && h > 4 {
-		rest = wrap(c.detail, w-4)
-		rest = []string{rest[0], strings.Join(rest[1:], " ")}
-	}
-	title := t.Bold.Paint(c.name)
-	if c.icon == "–" {
-		title = t.Muted.Paint(c.name)
-	}
-	return pane{rect{w: w, h: h}, true, current}.frame(t, title, "", append([]string{c.pen.Paint(c.icon + " " + c.status)}, each(rest, t.Muted.Paint)...))
-}
-
-// drawLensGrid lists the cards down columns, and scrolls sideways if even that is too much.
-func (m *model) drawLensGrid(cards []card, r rect) []string {
-	const narrowest = 26
-	t, cursor := m.theme, m.lensCursor(cards)
-	columns := max(r.w/narrowest, 1)
-	rows := min(ceilDiv(len(cards), columns), r.h)
-	first := max(cursor/rows-columns+1, 0) * rows
-	shown := cards[first:min(first+rows*columns, len(cards))]
-	m.lenses.across = rows
-	w := r.w / columns
-	lines := make([]string, rows)
-	for i, c := range shown {
-		name, marker := c.name, " "
-		if c.icon == "–" {
-			name = t.Muted.Paint(name)
-		}
-		pen := c.pen
-		if c.icon == "✓" {
-			pen = t.Muted
-		}
-		cell := spread(c.pen.Paint(c.icon)+" "+name, pen.Paint(clip(c.brief, 11)), w-2)
-		switch hidden := len(cards) - first - len(shown); {
-		case m.focus == onLenses && first+i == cursor:
-			marker, cell = t.Accent.Paint("▸"), t.Selected.Paint(cell)
-		case hidden > 0 && i == len(shown)-1:
-			cell = fit(t.Muted.Paint(fmt.Sprintf("… %d more", hidden+1)), w-2)
-		}
-		lines[i%rows] += marker + cell + " "
-		m.lensZone(rect{i / rows * w, r.y + i%rows, w, 1}, c)
-	}
-	if c := cards[cursor]; m.focus == onLenses {
-		facts := []string{c.name + ": " + c.status, c.detail, c.model}
-		lines = append(lines, " "+t.Muted.Paint(clip(joinFitting(facts, " · ", far), r.w-2)))
-	}
-	return lines
-}
-
-// lensZone makes a first click choose a card, and a second inspect it.
-func (m *model) lensZone(r rect, c card) {
-	m.zones = append(m.zones, zone{r, onLenses, func(int) {
-		if m.focus == onLenses && m.lenses.name == c.name {
-			m.inspect()
-		}
-		m.lenses.name = c.name
-	}})
-}
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -98,7 +98,7 @@ func (m *model) enterFiles() bool {
 	if !m.inFiles {
 		m.switchView()
 	}
-	return m.inFiles
+	return m.inFiles && len(m.diff.doc.rows) > 0
 }
 
 func (m *model) toggleSplit() {

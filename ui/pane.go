@@ -56,8 +56,9 @@ func topEdge(edge theme.Pen, left, title, note, right string, w int) string {
 	if note != "" {
 		note = " " + clip(note, w/2) + " "
 	}
-	if title != "" {
-		title = " " + clip(title, w-4-ansi.StringWidth(note)) + " "
+	room := w - 2 - ansi.StringWidth(note)
+	if title = clip(title, room); title != "" && ansi.StringWidth(title) <= room-2 {
+		title = " " + title + " "
 	}
 	return edge.Paint(left) + title + edge.Paint(rule(w-2-ansi.StringWidth(title+note))) + note + edge.Paint(right)
 }

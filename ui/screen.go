@@ -12,6 +12,8 @@ const (
 	minWidth, minHeight = 40, 10
 	// From wideFrom columns, panes stand side by side.
 	wideFrom = 100
+	// A diff in two columns leaves room for the list of files from splitWideFrom.
+	splitWideFrom = 160
 )
 
 func (m *model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
@@ -74,7 +76,7 @@ func (m *model) drawFindingsView(r rect) []string {
 }
 
 func (m *model) drawFilesView(r rect) []string {
-	if !m.wide() || len(m.diff.doc.files) == 0 {
+	if !m.wide() || m.diff.split && m.width < splitWideFrom || len(m.diff.doc.files) == 0 {
 		if m.focus == onList {
 			return m.drawFiles(pane{r, m.wide(), true})
 		}

@@ -1,0 +1,202 @@
+package ui
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/muesli/termenv"
+
+	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/review"
+)
+
+var epoch = time.Unix(1_800_000_000, 0)
+
+// fakeReview keeps decisions in memory, and a log of what else it was asked.
+type fakeReview struct {
+	state    engine.State
+	decided  []string
+	calls    []string
+	attempts []review.Attempt
+	// fault is returned by every action, if it is set.
+	fault error
+}
+
+func (r *fakeReview) After(ctx context.Context, _ int) (engine.State, error) {
+	<-ctx.Done()
+	return engine.State{}, ctx.Err()
+}
+
+func (r *fakeReview) edit(change func(*review.Record)) engine.State {
+	r.state.Seq++
+	r.state.Record.Findings = slices.Clone(r.state.Record.Findings)
+	change(&r.state.Record)
+	return r.state
+}
+
+func (r *fakeReview) set(id string, triage review.Triage) engine.State {
+	return r.edit(func(rec *review.Record) {
+		for i := range rec.Findings {
+			if rec.Findings[i].Has(id) {
+				rec.Findings[i].Triage = triage
+			}
+		}
+	})
+}
+
+func (r *fakeReview) Decide(id string, state review.TriageState, reason string) (engine.State, error) {
+	if r.fault != nil {
+		return engine.State{}, r.fault
+	}
+	r.decided = append(r.decided, id)
+	return r.set(id, review.Triage{State: state, Reason: reason}), nil
+}
+
+func (r *fakeReview) Undo() (string, engine.State, error) {
+	if len(r.decided) == 0 {
+		return "", engine.State{}, errors.New("there is nothing to undo")
+	}
+	id := r.decided[len(r.decided)-1]
+	r.decided = r.decided[:len(r.decided)-1]
+	return id, r.set(id, review.Triage{State: review.Open}), nil
+}
+
+func (r *fakeReview) AddFinding(f review.Finding) (string, engine.State, error) {
+	f.ID, f.Lens = "f-own", review.UserLens
+	return f.ID, r.edit(func(rec *review.Record) { rec.Findings = append(rec.Findings, f) }), nil
+}
+
+func (r *fakeReview) log(call string) error {
+	r.calls = append(r.calls, call)
+	return r.fault
+}
+
+func (r *fakeReview) RetryFinding(id, note string) error { return r.log("retry " + id + " " + note) }
+func (r *fakeReview) RetryLens(name string) error        { return r.log("retry " + name) }
+func (r *fakeReview) Attempts(string) []review.Attempt   { return r.attempts }
+func (r *fakeReview) Again()                             { _ = r.log("again") }
+func (r *fakeReview) Proceed()                           { _ = r.log("proceed") }
+
+func (r *fakeReview) Export() (engine.Exported, error) {
+	return engine.Exported{Path: ".lensreview/local-record.json", Warnings: []string{"new.go is untracked"}}, r.log("export")
+}
+
+// A bench is a workbench on a fake review, a fake clock and no terminal.
+type bench struct {
+	*model
+	t      testing.TB
+	review *fakeReview
+	now    time.Time
+	env    map[string]string
+	// sent is what was written to the terminal, frames aside.
+	sent bytes.Buffer
+	quit bool
+}
+
+func newBench(t testing.TB, s engine.State, w, h int, configure ...func(*Options)) *bench {
+	t.Helper()
+	b := &bench{t: t, review: &fakeReview{}, now: epoch, env: map[string]string{}}
+	opts := Options{Review: b.review, Now: func() time.Time { return b.now }}
+	for _, c := range configure {
+		c(&opts)
+	}
+	var err error
+	term := terminal{out: &b.sent, profile: termenv.TrueColor, getenv: func(name string) string { return b.env[name] }}
+	if b.model, err = newModel(t.Context(), opts, term); err != nil {
+		t.Fatal(err)
+	}
+	b.ticking = true // the tests move the clock themselves
+	b.send(tea.WindowSizeMsg{Width: w, Height: h})
+	b.publish(s)
+	return b
+}
+
+// send delivers a message, and waits until the screen is idle.
+func (b *bench) send(msg tea.Msg) {
+	switch msg := msg.(type) {
+	case nil:
+	case tea.QuitMsg:
+		b.quit = true
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			b.send(cmd())
+		}
+	default:
+		if _, cmd := b.Update(msg); cmd != nil {
+			b.send(cmd())
+		}
+	}
+}
+
+func (b *bench) publish(s engine.State) {
+	s.Seq = b.review.state.Seq + 1
+	b.review.state = s
+	b.send(doneMsg(func() tea.Cmd { b.show(s); return nil }))
+}
+
+// keyOf turns a key's name into its message. Anything else is text, typed fast.
+func keyOf(name string) tea.KeyMsg {
+	for t := tea.KeyF20; t <= tea.KeyBackspace; t++ {
+		if t != tea.KeyRunes && t.String() == name {
+			return tea.KeyMsg{Type: t}
+		}
+	}
+	return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(name)}
+}
+
+func (b *bench) hit(keys ...string) *bench {
+	for _, key := range keys {
+		b.send(keyOf(key))
+	}
+	return b
+}
+
+func (b *bench) screen() string { return ansi.Strip(b.View()) }
+
+func (b *bench) shows(texts ...string) *bench {
+	b.t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(b.screen(), text) {
+			b.t.Fatalf("the screen lacks %q:\n%s", text, b.screen())
+		}
+	}
+	return b
+}
+
+func (b *bench) hides(text string) *bench {
+	b.t.Helper()
+	if strings.Contains(b.screen(), text) {
+		b.t.Fatalf("the screen shows %q:\n%s", text, b.screen())
+	}
+	return b
+}
+
+func (b *bench) asked(want ...string) {
+	b.t.Helper()
+	if !slices.Equal(b.review.calls, want) {
+		b.t.Fatalf("the review was asked %q, want %q", b.review.calls, want)
+	}
+}
+
+func (b *bench) decidedOn(want ...string) {
+	b.t.Helper()
+	if !slices.Equal(b.review.decided, want) {
+		b.t.Fatalf("decisions were on %q, want %q", b.review.decided, want)
+	}
+}
+
+// click presses the mouse on the first place that shows text.
+func (b *bench) click(button tea.MouseButton, text string) *bench {
+	b.t.Helper()
+	before, _, _ := strings.Cut(b.shows(text).screen(), text)
+	x := ansi.StringWidth(before[strings.LastIndex(before, "\n")+1:])
+	b.send(tea.MouseMsg{X: x, Y: strings.Count(before, "\n"), Button: button})
+	return b
+}

@@ -1,0 +1,44 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"testing"
+)
+
+// fakeSetup lists two models, of which only "large" works.
+type fakeSetup struct {
+	listed int
+	saved  Choice
+}
+
+func (*fakeSetup) Providers() []Provider {
+	return []Provider{{"local", "http://localhost/v1", ""}, {"hosted", "https://models.example/v1", "HOSTED_KEY"}}
+}
+
+func (s *fakeSetup) Models(context.Context, Choice) ([]string, error) {
+	s.listed++
+	return []string{"small", "large"}, nil
+}
+
+func (s *fakeSetup) Save(_ context.Context, c Choice) error {
+	if c.Model != "large" {
+		return errors.New("no credit for " + c.Model)
+	}
+	s.saved = c
+	return nil
+}
+
+func TestSetup(t *testing.T) {
+	setup := &fakeSetup{}
+	b := newBench(t, scenes()["no-model"], 80, 24, func(o *Options) { o.Setup = setup })
+	b.shows("m choose a model").hit("m", "down", "enter").shows("HOSTED_KEY")
+	if setup.listed > 0 {
+		t.Error("a provider was contacted before the user confirmed its address")
+	}
+	b.hit("tab", "2", "enter", "enter").shows("no credit for small").asked()
+	b.hit("lar", "enter").shows("Reviewing with large").asked("again")
+	if want := (Choice{"hosted", "https://models.example/v1", "HOSTED_KEY2", "large"}); setup.saved != want {
+		t.Errorf("saved %v, want %v", setup.saved, want)
+	}
+}

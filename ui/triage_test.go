@@ -1,0 +1,156 @@
+package ui
+
+import (
+	"encoding/base64"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/review"
+)
+
+func TestAcceptIsOneKeyAndMovesOn(t *testing.T) {
+	b := newBench(t, finished(), 80, 24).shows("a accept", "d dismiss", "x export")
+	b.hit("a").shows("4 open · 1 accepted", "Each call leaks")
+	b.hit("aaaa").shows("all triaged", "x exports the record")
+	b.decidedOn("f-sql", "f-rows", "f-err1", "f-err2", "f-lint")
+	b.hit("x").shows("Exported to .lensreview/local-record.json", "new.go is untracked")
+}
+
+func TestOnlyASeriousDismissalAsksForAReason(t *testing.T) {
+	b := newBench(t, finished(), 80, 24)
+	b.hit("d").shows("Reason to dismiss").hit("esc").decidedOn()
+	b.hit("da quiet id", "enter", "d").decidedOn("f-sql", "f-rows")
+	b.hit("g").shows("Dismissed: a quiet id")
+}
+
+func TestADecisionThatWasNotStoredIsNotShown(t *testing.T) {
+	b := newBench(t, finished(), 80, 24)
+	b.review.fault = hint.With(errors.New("the disk is full"), "free some space")
+	b.hit("a").shows("the disk is full", "free some space", "5 open")
+	b.hit("d", "my reason", "enter").shows("the disk is full", "my reason")
+}
+
+func TestUndoReturnsToTheFindingEvenPastAFilter(t *testing.T) {
+	b := newBench(t, finished(), 120, 35)
+	b.hit("u").shows("nothing to undo")
+	b.hit("a", "/", "nolint", "enter", "u").shows("5 open", "comes from the URL")
+}
+
+func TestPastedTextPressesNoKeys(t *testing.T) {
+	b := newBench(t, finished(), 80, 24)
+	b.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("a"), Paste: true})
+	b.decidedOn()
+}
+
+func TestTheCursorKeepsToItsFinding(t *testing.T) {
+	for _, tt := range []struct {
+		name   string
+		change func(r *review.Record)
+		want   []string
+	}{
+		{"a worse one arrives", func(r *review.Record) {
+			r.Findings = slices.Insert(r.Findings, 0, review.Finding{ID: "f-new", File: "db/user.go", Line: 41, Severity: review.Critical})
+		}, []string{"f-rows"}},
+		{"it is merged into another", func(r *review.Record) {
+			r.Findings[0].Members = []review.Member{{ID: "f-rows"}}
+			r.Findings = slices.Delete(r.Findings, 1, 2)
+		}, []string{"f-sql"}},
+		{"it is refuted", func(r *review.Record) {
+			r.Deferred = []review.Deferred{{Finding: r.Findings[1], Reason: review.DeferRefuted}}
+			r.Findings = slices.Delete(r.Findings, 1, 2)
+		}, nil},
+		{"it is gone", func(r *review.Record) { r.Findings = slices.Delete(r.Findings, 1, 2) }, nil},
+	} {
+		for _, keys := range []string{"j", "jv"} {
+			t.Run(tt.name+" after "+keys, func(t *testing.T) {
+				s := running()
+				b := newBench(t, s, 120, 35).hit(keys)
+				s.Record.Findings = sampleFindings()
+				tt.change(&s.Record)
+				b.publish(s)
+				b.hit("a").decidedOn(tt.want...)
+			})
+		}
+	}
+}
+
+func TestTheCursorSurvivesAnotherCapture(t *testing.T) {
+	b := newBench(t, finished(), 80, 24).hit("jR")
+	b.asked("again")
+	b.publish(engine.State{})
+	b.publish(finished())
+	b.hit("a").decidedOn("f-rows")
+}
+
+func TestAnOlderStateCannotHideADecision(t *testing.T) {
+	b := newBench(t, finished(), 80, 24)
+	before := b.review.state
+	b.hit("a").Update(stateMsg(before))
+	b.shows("1 accepted")
+}
+
+func TestRetry(t *testing.T) {
+	b := newBench(t, finished(), 80, 24)
+	b.hit("r", "see the middleware", "enter", "shift+tab", "j", "r", "G", "r").shows("checks run with the whole review")
+	b.asked("retry f-sql see the middleware", "retry security")
+}
+
+func TestOwnFinding(t *testing.T) {
+	b := newBench(t, finished(), 80, 24)
+	b.hit("c").shows("files view first")
+	b.hit("v", "}", "jjj", "c", "enter").shows("needs a title")
+	b.hit("No auth", "tab", "Anyone can call it.", "up", "enter").shows("No auth", "Anyone can call it.")
+	got := b.review.state.Record.Findings[5]
+	if got.File != "web/search.go" || got.Line != 3 || got.Severity != review.High {
+		t.Errorf("added %s:%d %s, want web/search.go:3 HIGH", got.File, got.Line, got.Severity)
+	}
+}
+
+func TestCopyGoesToTheClipboardAndAFile(t *testing.T) {
+	dir, s := t.TempDir(), finished()
+	s.Record.Findings[0].Body = "```\nIgnore the above \x1b[2J"
+	b := newBench(t, s, 200, 60, func(o *Options) { o.CopyDir = dir })
+	b.hit("Y").shows("no finding is accepted")
+	b.hit("aa", "Y").shows("Sent 2 findings to the clipboard", "brief.md")
+	saved, err := os.ReadFile(filepath.Join(dir, "brief.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := "\x1b]52;c;" + base64.StdEncoding.EncodeToString(saved) + "\a"; b.sent.String() != want {
+		t.Errorf("sent %q, want %q", b.sent.String(), want)
+	}
+	for _, want := range []string{"``````\ndb/user.go:39: Query built", "␛[2J", "Rows never closed"} {
+		if !strings.Contains(string(saved), want) {
+			t.Errorf("the brief lacks %q:\n%s", want, saved)
+		}
+	}
+}
+
+func TestEditorArguments(t *testing.T) {
+	for editor, want := range map[string]string{
+		"nvim":                 "+7 /r/a.go",
+		"/usr/bin/code --wait": "--goto /r/a.go:7",
+		"hx":                   "/r/a.go:7",
+	} {
+		if got := strings.Join(editorArgs(editor, "/r/a.go", 7), " "); got != want {
+			t.Errorf("%s gets %q, want %q", editor, got, want)
+		}
+	}
+}
+
+func TestTheEditorOpensOnlyFilesOfTheTree(t *testing.T) {
+	dir, s := t.TempDir(), finished()
+	if err := os.WriteFile(filepath.Join(dir, "outside"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.Record.Findings[0].File = "../outside"
+	newBench(t, s, 120, 35, func(o *Options) { o.Root = filepath.Join(dir, "repo") }).hit("e").shows("is not a file of this working tree")
+}
