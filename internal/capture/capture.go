@@ -1,0 +1,201 @@
+// Package capture takes a snapshot of a git change.
+//
+// By default the change runs from the merge base with the default branch to
+// what git add -A would stage. The index, the working tree, the refs and the
+// objects are left as they were.
+package capture
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/capture/gitrepo"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/review"
+)
+
+// RecordPath is where a record is committed. It is never part of a change.
+const RecordPath = ".lensreview/local-record.json"
+
+// Errors that callers tell apart with [errors.Is]. Each arrives with a hint.
+var (
+	ErrNoRepository    = gitrepo.ErrNoRepository
+	ErrUnknownRevision = gitrepo.ErrUnknownRevision
+	ErrShallow         = gitrepo.ErrShallow
+)
+
+type (
+	// Tree is the files of one commit.
+	Tree = gitrepo.Tree
+	// Commit is a commit's id, message and parents.
+	Commit = gitrepo.Commit
+)
+
+// Repo is a repository, seen from one of its folders. It is safe for concurrent use.
+type Repo struct {
+	*gitrepo.Repo
+	dir string
+}
+
+// Open finds the repository that holds dir.
+func Open(dir string) (*Repo, error) {
+	repo, err := gitrepo.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	dir, err = filepath.Abs(dir)
+	return &Repo{repo, resolveLinks(dir)}, err
+}
+
+// Request names a change. The zero Request is the branch's work, committed or not.
+type Request struct {
+	// Base is compared through its merge base with the work. With Staged it defaults to HEAD.
+	Base string
+	// Staged takes the work, and its context, from the index.
+	Staged bool
+	// Head takes the work from a commit, whatever the working tree holds. The base is found as usual.
+	Head string
+	// Commit is one commit against its first parent.
+	Commit string
+	// Range is "A..B": what B has done since it parted from A.
+	Range string
+	// Paths keeps these files, folders or globs, named from the folder that was opened.
+	Paths []string
+	// Exclude holds the policy's globs for files that no lens reads.
+	Exclude []string
+}
+
+func (req Request) check() error {
+	var given []string
+	for flag, set := range map[string]bool{"--staged": req.Staged, "--commit": req.Commit != "" || req.Head != "", "--range": req.Range != ""} {
+		if set {
+			given = append(given, flag)
+		}
+	}
+	if req.Base != "" && (req.Commit != "" || req.Range != "") {
+		given = append(given, "--base")
+	}
+	if slices.Sort(given); len(given) > 1 {
+		return hint.With(errors.New(strings.Join(given, " and ")+" each name a change"), "give one of them")
+	}
+	return nil
+}
+
+// Identity says which change something is, without its text.
+type Identity struct {
+	Fingerprint string
+	// Before the first commit, BaseSHA is the empty tree's id, which is accepted as a base.
+	BaseRef, BaseSHA string
+	HeadSHA, Branch  string
+	Files            []review.File
+}
+
+// BaseIsHead reports whether the change holds no commit.
+func (id *Identity) BaseIsHead() bool { return id.BaseSHA == id.HeadSHA }
+
+// Identify returns what [Repo.Capture] would of the same names. It compares no lines, and keeps no text.
+func (r *Repo) Identify(ctx context.Context, req Request) (*Identity, error) {
+	s, err := r.survey(ctx, req, true)
+	if err != nil {
+		return nil, err
+	}
+	return &s.Identity, nil
+}
+
+// Capture takes a snapshot of a change.
+func (r *Repo) Capture(ctx context.Context, req Request) (*Change, error) {
+	s, err := r.survey(ctx, req, false)
+	if err != nil {
+		return nil, err
+	}
+	excluder, err := r.excluder(s.BaseSHA, req.Exclude)
+	if err != nil {
+		return nil, err
+	}
+	files, err := r.compare(ctx, s.selected, excluder)
+	if err != nil {
+		return nil, err
+	}
+	c := &Change{Notices: s.notices, snapshot: s.snapshot}
+	c.Change = review.Change{
+		Fingerprint: s.Fingerprint, BaseRef: s.BaseRef, BaseSHA: s.BaseSHA, HeadSHA: s.HeadSHA, Branch: s.Branch,
+		Files: s.Files, Read: s.snapshot.read,
+	}
+	for _, d := range s.selected {
+		if d.Untracked && d.New.Mode != "" {
+			c.Untracked = append(c.Untracked, d.Path)
+		}
+	}
+	c.fill(files)
+	c.Diff.Touched = paths(c.Files)
+	return c, nil
+}
+
+// surveyed is a change whose files are known, and not yet compared.
+type surveyed struct {
+	Identity
+	selected []gitrepo.Delta
+	snapshot *snapshot
+	notices  []string
+}
+
+func (r *Repo) survey(ctx context.Context, req Request, idsOnly bool) (*surveyed, error) {
+	selection, err := r.selection(req.Paths)
+	if err = cmp.Or(req.check(), err); err != nil {
+		return nil, err
+	}
+	span, err := r.span(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	work := &gitrepo.Pending{}
+	if span.committed {
+		work.Deltas, err = r.Diff(ctx, span.base, span.head)
+	} else {
+		work, err = r.Pending(ctx, span.base, gitrepo.Scan{Staged: req.Staged, IDsOnly: idsOnly, Selects: selection.selects})
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &surveyed{
+		Identity: Identity{BaseRef: span.baseRef, BaseSHA: span.base, HeadSHA: span.head, Branch: span.branch},
+		selected: selection.filter(work.Deltas),
+		snapshot: &snapshot{repo: r, deltas: work.Deltas, selection: selection},
+		notices:  append(span.notices, work.Notices...),
+	}
+	if len(s.selected) > gitrepo.MaxFiles {
+		return nil, gitrepo.ErrTooManyFiles
+	}
+	if s.snapshot.base, err = r.Tree(span.base); err != nil {
+		return nil, err
+	}
+	for _, d := range s.selected {
+		s.Files = append(s.Files, review.File{Path: d.Path, OldBlob: d.Old.Blob, NewBlob: d.New.Blob, OldMode: d.Old.Mode, NewMode: d.New.Mode})
+	}
+	s.Fingerprint = Fingerprint(s.Files)
+	return s, selection.checkSpelling(s.snapshot)
+}
+
+// Fingerprint returns the fingerprint of a repository's change from its files, which are sorted by path.
+func Fingerprint(files []review.File) string {
+	sum := sha256.New()
+	for _, f := range files {
+		fmt.Fprintf(sum, "%s\x00%s\x00%s\x00%s\x00%s\x00", f.Path, f.OldMode, f.OldBlob, f.NewMode, f.NewBlob)
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+func paths(files []review.File) []string {
+	names := make([]string, len(files))
+	for i, f := range files {
+		names[i] = f.Path
+	}
+	return names
+}

@@ -1,0 +1,70 @@
+package gitrepo
+
+import (
+	"bytes"
+	"errors"
+	"sync/atomic"
+
+	"github.com/lensreview/lensreview/internal/hint"
+)
+
+// The limits on a change.
+const (
+	MaxFileSize = 2 << 20
+	MaxDiffSize = 256 << 20
+	MaxFiles    = 50_000
+
+	maxObjectSize = 1 << 30 // of a commit, a tree or a delta's base
+)
+
+const hintNarrow = "add build output to .gitignore, choose a nearer base with --base, or name the paths to review"
+
+// The errors for input past a limit.
+var (
+	ErrTooLarge     = errors.New("the file is over the limit of 2 MB")
+	ErrDiffTooLarge = hint.With(errors.New("the diff is over the limit of 256 MB"), hintNarrow)
+	ErrTooManyFiles = hint.With(errors.New("the change is over the limit of 50,000 files"), hintNarrow)
+)
+
+// Budget counts the bytes of a diff, from any number of goroutines.
+type Budget struct{ spent atomic.Int64 }
+
+// Spend returns [ErrDiffTooLarge] once the total is over the limit.
+func (b *Budget) Spend(size int) error {
+	if b.spent.Add(int64(size)) > MaxDiffSize {
+		return ErrDiffTooLarge
+	}
+	return nil
+}
+
+// Content is a blob as far as a review reads it.
+type Content struct {
+	// Text is empty for a file that is too large, and may be for a binary one.
+	Text             string
+	Binary, TooLarge bool
+}
+
+// Content reads a blob.
+func (r *Repo) Content(blob string) (Content, error) { return contentOf(r.object(blob, MaxFileSize)) }
+
+func contentOf(o object, err error) (Content, error) {
+	if errors.Is(err, ErrTooLarge) || len(o.data) > MaxFileSize {
+		return Content{TooLarge: true}, nil
+	}
+	return Content{Text: string(o.data), Binary: startsBinary(o.data)}, err
+}
+
+// binaryProbe is how far git looks for a NUL.
+const binaryProbe = 8000
+
+func startsBinary(data []byte) bool {
+	return bytes.IndexByte(data[:min(len(data), binaryProbe)], 0) >= 0
+}
+
+// kept returns c as a snapshot holds it: without the bytes that nothing will read.
+func (c Content) kept() *Content {
+	if c.Binary {
+		c.Text = ""
+	}
+	return &c
+}

@@ -1,0 +1,137 @@
+package capture
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/capture/gitrepo"
+	"github.com/lensreview/lensreview/review"
+)
+
+// FromDiff makes a change of a diff's text, which is then its only context: its
+// Read is nil, and it has no base. exclude holds the policy's globs.
+//
+// For a diff that is cut off or malformed it returns both what was read and a
+// [*diffparse.Error]; a review of that must not be called complete.
+func FromDiff(r io.Reader, exclude []string) (*Change, error) {
+	x, err := newExcluder(exclude)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readDiff(r)
+	if err != nil {
+		return nil, err
+	}
+	diff, parseErr := diffparse.Parse(text)
+	diff.Files = slices.DeleteFunc(diff.Files, func(f diffparse.File) bool {
+		return f.Path() == RecordPath && cmp.Or(f.OldPath, RecordPath) == RecordPath
+	})
+	c := &Change{Change: review.Change{Files: listFiles(diff.Files)}}
+	if len(c.Files) > gitrepo.MaxFiles {
+		return nil, gitrepo.ErrTooManyFiles
+	}
+	files, err := judgeSections(diff.Files, x)
+	if err != nil {
+		return nil, err
+	}
+	c.fill(files)
+	c.Diff.Touched = slices.DeleteFunc(diff.Touched, func(name string) bool {
+		return name == RecordPath || name == "a/"+RecordPath || name == "b/"+RecordPath
+	})
+	// Written out again, the diff is free of how it was saved and of any mail around it.
+	sum := sha256.New()
+	if parseErr != nil {
+		fmt.Fprint(sum, text)
+	}
+	err = diffparse.Write(sum, diff.Files)
+	c.Fingerprint = hex.EncodeToString(sum.Sum(nil))
+	return c, cmp.Or(parseErr, err)
+}
+
+func readDiff(r io.Reader) (string, error) {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > gitrepo.MaxDiffSize {
+			return "", gitrepo.ErrDiffTooLarge
+		}
+	}
+	var text strings.Builder
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop)) // PowerShell saves UTF-16
+	if _, err := io.Copy(&text, io.LimitReader(decoded, gitrepo.MaxDiffSize+1)); err != nil {
+		return "", fmt.Errorf("read the diff: %w", err)
+	}
+	if text.Len() > gitrepo.MaxDiffSize {
+		return "", gitrepo.ErrDiffTooLarge
+	}
+	return text.String(), nil
+}
+
+// judgeSections gives each section its reason. A series of patches can name a
+// path several times, and then it is read if any of its sections can be.
+func judgeSections(sections []diffparse.File, x *excluder) ([]compared, error) {
+	files := make([]compared, len(sections))
+	isRead := map[string]bool{}
+	for i, f := range sections {
+		var p pair
+		p.new.TooLarge = newSideSize(&f) > gitrepo.MaxFileSize
+		reason, err := x.reason(&f, p)
+		if err != nil {
+			return nil, err
+		}
+		files[i] = compared{f, reason}
+		isRead[f.Path()] = isRead[f.Path()] || reason == ""
+	}
+	for i, f := range files {
+		if isRead[f.Path()] && slices.Contains([]string{ReasonNoContent, ReasonBinary, ReasonLFS, ReasonSubmodule}, f.reason) {
+			files[i].reason = ""
+		}
+	}
+	return files, nil
+}
+
+func newSideSize(f *diffparse.File) (size int) {
+	for _, h := range f.Hunks {
+		for _, l := range h.Lines {
+			if l.Kind != diffparse.Removed {
+				size += len(l.Text) + len("\n")
+			}
+		}
+	}
+	return size
+}
+
+// listFiles takes the renames out of a diff's sections. Blob ids are whatever the diff gives.
+func listFiles(sections []diffparse.File) []review.File {
+	byPath := map[string]review.File{}
+	for _, s := range sections {
+		// In a plain diff, two names are one file: "x.orig" and "x".
+		from := s.OldPath
+		if isPlain := s.OldMode == "" && len(s.Hunks) > 0; isPlain && from != "" {
+			from = s.Path()
+		}
+		if from != "" && !s.Copy {
+			f, seen := byPath[from]
+			if !seen {
+				f = review.File{Path: from, OldBlob: s.OldBlob, OldMode: cmp.Or(s.OldMode, gitrepo.ModeFile)}
+			}
+			f.NewBlob, f.NewMode = "", ""
+			byPath[from] = f
+		}
+		if s.NewPath != "" {
+			f := byPath[s.NewPath]
+			f.Path, f.NewBlob, f.NewMode = s.NewPath, s.NewBlob, cmp.Or(s.NewMode, gitrepo.ModeFile)
+			byPath[s.NewPath] = f
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPath), func(a, b review.File) int { return strings.Compare(a.Path, b.Path) })
+}
