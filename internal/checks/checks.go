@@ -61,6 +61,8 @@ type hit struct {
 	// column is the byte of the line to show, when the line is too long to quote whole.
 	column                 int
 	rule, title, body, fix string
+	// continues says that the line alone does not tell this hit from another, so the quote goes on to the first mask.
+	continues bool
 	// identity is the same for hits that are one thing seen in several commits.
 	identity string
 	// doubt is the check's own reason to drop the hit.
@@ -163,6 +165,9 @@ func (r *results) finding(f *file, h hit, commit string) review.Finding {
 		File: f.Path(), Line: f.number(h.line), Removed: h.line.Kind == diffparse.Removed, Quote: f.quote(h.line, h.column),
 		Severity: r.severity, Category: r.category, Blocking: r.blocking, Commit: commit,
 		Rule: h.rule, Title: h.title, Body: h.body, Fix: h.fix,
+	}
+	if h.continues {
+		finding.Quote, finding.EndLine = f.quoteToMask(h.line, h.column)
 	}
 	if commit != "" {
 		short := commit[:min(len(commit), 8)]

@@ -123,6 +123,19 @@ func (f *file) quote(l diffparse.Line, column int) string {
 	return strings.ToValidUTF8(text[start:start+most], "")
 }
 
+// quoteToMask quotes from l to the first line with a mask, and gives that line. With none near, it quotes l alone.
+func (f *file) quoteToMask(l diffparse.Line, column int) (quote string, end int) {
+	const most = 5
+	lines := []string{f.quote(l, column)}
+	for n := l.New + 1; n <= l.New+most; n++ {
+		next := f.quote(f.line(n), 0)
+		if lines = append(lines, next); secret.IsMasked(next) {
+			return strings.Join(lines, "\n"), n
+		}
+	}
+	return lines[0], 0
+}
+
 func (f *file) maskedText(l diffparse.Line) string {
 	if l.Text == "" {
 		return ""

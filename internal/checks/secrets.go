@@ -6,6 +6,11 @@ import (
 	"github.com/lensreview/lensreview/internal/secret"
 )
 
+const (
+	privateKeyRule = "private-key"
+	keyFooter      = "-----END"
+)
+
 func findSecrets(f *file) []hit {
 	var hits []hit
 	for _, passage := range f.passages() {
@@ -24,6 +29,7 @@ func findSecrets(f *file) []hit {
 				title: "Secret (" + m.Rule + ")", body: m.Description,
 				fix: "Take it out, and read it from the environment or a secret store. If it was ever pushed, revoke it.",
 			}
+			h.continues = m.Rule == privateKeyRule && !strings.Contains(h.line.Text, keyFooter)
 			if m.Excused {
 				h.doubt = "gitleaks expects false alarms in such a file or line"
 			}
@@ -36,8 +42,8 @@ func findSecrets(f *file) []hit {
 // identity is a secret's text. Private keys all have one header, so theirs goes on to the footer.
 func identity(text string, m secret.Match) string {
 	const longestKey = 16 << 10
-	if m.Rule == "private-key" {
-		if body, _, ok := strings.Cut(text[m.End:min(len(text), m.End+longestKey)], "-----END"); ok {
+	if m.Rule == privateKeyRule {
+		if body, _, ok := strings.Cut(text[m.End:min(len(text), m.End+longestKey)], keyFooter); ok {
 			return body
 		}
 	}

@@ -27,6 +27,9 @@ const (
 // findHiddenCharacters reports lines that read differently to a person and to a
 // program. Where a script or an emoji needs such a character, it is no finding.
 func findHiddenCharacters(f *file) []hit {
+	if f.hasExtension(".pdf", ".ai", ".ps", ".eps") {
+		return nil // git takes many of these for text, but they hold compressed bytes
+	}
 	var hits []hit
 	prose := f.isProse() || f.hasExtension(".po", ".pot", ".ftl", ".xlf", ".xliff", ".arb", ".strings", ".resx", ".csv", ".tsv", ".srt", ".vtt")
 	data := f.hasExtension(".json", ".xml", ".yml", ".yaml", ".properties", ".html", ".toml")

@@ -52,7 +52,8 @@ func codexAgent() *agent {
 			// A read-only sandbox still lets commands read the user's files, so the tools that run them are off too.
 			args := []string{
 				"exec", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check", "--ignore-rules", "--ignore-user-config",
-				"-c", "features.shell_tool=false", "-c", "features.unified_exec=false", "-c", `web_search="disabled"`,
+				"-c", "features.shell_tool=false", "-c", "features.unified_exec=false", "-c", "features.view_image=false",
+				"-c", "features.apps=false", "-c", "features.plugins=false", "-c", `web_search="disabled"`,
 				"--color", "never", "--json", "-o", write(answerFile, ""),
 			}
 			if schema != nil {

@@ -106,7 +106,11 @@ func (a *asking) count(u review.Usage) {
 // Indented code can be far cheaper than the estimate, but no word costs less than a token.
 // A count that is exactly a usual context size needs less proof.
 func truncated(text string, read int) bool {
+	const smallestContext = 256
 	estimate := EstimateTokens(text)
+	if estimate < smallestContext {
+		return false
+	}
 	if read >= 2048 && read&(read-1) == 0 && read < estimate {
 		return true
 	}

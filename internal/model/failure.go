@@ -49,8 +49,7 @@ func (c complaint) classify() error {
 		return c.tooLarge(err, text, c.contextRemedy)
 	case c.status == http.StatusPaymentRequired || code == http.StatusPaymentRequired || says("insufficient_quota", "credit balance", "insufficient balance", "insufficient credits"):
 		return &FatalError{err, "add credit to the account, or choose another provider"}
-	case c.status == http.StatusUnauthorized || c.status == http.StatusForbidden || code == http.StatusUnauthorized ||
-		says("api key not valid", "api_key_invalid", "invalid api key", "invalid_api_key", "incorrect api key", "api key expired", "not logged in", "/login", "401 unauthorized", "set an auth method"):
+	case c.status == http.StatusUnauthorized || c.status == http.StatusForbidden || code == http.StatusUnauthorized || c.status < 500 && says(badKeyPhrases()...):
 		return &FatalError{err, c.keyRemedy}
 	case c.status == http.StatusNotFound && says("/responses", "support tool"):
 		return &refusal{err, text}
@@ -62,7 +61,7 @@ func (c complaint) classify() error {
 	case c.status == http.StatusTooManyRequests:
 		return c.transient(&transient{error: err, cause: "rate limited", busy: true, limited: true})
 	case c.status == http.StatusBadRequest || c.status == http.StatusUnprocessableEntity || c.status >= 500 && says("--jinja", "with tools", "unsupported param"):
-		return &refusal{err, message}
+		return &refusal{err, text}
 	case c.status >= 500 || c.status == http.StatusRequestTimeout || c.status == http.StatusConflict:
 		return c.transient(&transient{error: err, cause: fmt.Sprintf("server error %d", c.status), busy: says("loading model")})
 	}
@@ -70,6 +69,13 @@ func (c complaint) classify() error {
 }
 
 const baseURLRemedy = "check the base URL; most end in /v1"
+
+func badKeyPhrases() []string {
+	return []string{
+		"api key not valid", "api_key_invalid", "invalid api key", "invalid_api_key", "incorrect api key", "api key expired",
+		"not logged in", "/login", "401 unauthorized", "set an auth method",
+	}
+}
 
 func overflowPhrases() []string {
 	return []string{

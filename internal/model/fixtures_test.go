@@ -71,7 +71,9 @@ func scripted(t *testing.T, responses ...modeltest.Response) (*Client, *modeltes
 	return newClient(t, Config{BaseURL: server.URL}), server
 }
 
-func raw(status int, body string) modeltest.Response { return modeltest.Response{Status: status, Body: body} }
+func raw(status int, body string) modeltest.Response {
+	return modeltest.Response{Status: status, Body: body}
+}
 
 // outcome names what the engine would make of err.
 func outcome(err error) string {

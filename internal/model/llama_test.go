@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/model/noise"
+	"github.com/lensreview/lensreview/lenses"
 )
 
 type lensAnswer struct {
@@ -24,15 +25,16 @@ func askLlama(t *testing.T, c *Client, req Request) lensAnswer {
 	if err != nil || json.Unmarshal([]byte(reply.Content), &answer) != nil || reply.Usage.InputTokens < len(req.Prefix) {
 		t.Fatalf("Ask = %+v, %v; want JSON, and a token for each byte", reply, err)
 	}
-	t.Logf("%+v", reply)
 	return answer
 }
 
 func TestIntegrationLlamaKeepsToTheSchema(t *testing.T) {
 	url := noise.Serve(t, noise.Inventor, 4096)
+	routing := question()
+	routing.Schema = lenses.RouterPrompt(lenses.Subject{}, nil, 1).Schema
 	for _, provider := range []string{"", "llama.cpp"} {
 		c := newClient(t, Config{Provider: provider, BaseURL: url})
-		for _, req := range []Request{question(), withTool(question(), "text")} {
+		for _, req := range []Request{question(), withTool(question(), "text"), withTool(routing, "text")} {
 			got := askLlama(t, c, req)
 			if got.Status != "ok" || len(got.Findings) != 1 || got.Findings[0].File != "nowhere.go" || got.Findings[0].Severity != "HIGH" {
 				t.Errorf("provider %q, %d tools: answer = %+v, want one invented finding", provider, len(req.Tools), got)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -101,8 +102,14 @@ func (p *program) command(ctx context.Context, dir string, c *conversation, d di
 		return strings.HasPrefix(entry, "GIT_") || strings.HasPrefix(entry, "LENSREVIEW_API_KEY=")
 	})
 	cmd.Env = append(cmd.Env, "PWD="+empty)
-	cmd.Dir, cmd.Stdin, cmd.WaitDelay = empty, strings.NewReader(c.transcript(d)), time.Second
+	cmd.Dir, cmd.Stdin, cmd.WaitDelay = empty, strings.NewReader(withoutMentions(c.transcript(d))), time.Second
 	return cmd, err
+}
+
+// withoutMentions parts an @ from a path that leads out of the program's folder.
+// Agent programs attach a file that a prompt mentions so, with no tool involved.
+func withoutMentions(prompt string) string {
+	return regexp.MustCompile(`(^|\s)@([/~"\\]|[A-Za-z]:|\S*\.\.[/\\])`).ReplaceAllString(prompt, "$1@ $2")
 }
 
 func (p *program) classify(out agentOutput) error {

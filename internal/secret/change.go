@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 // MaskChange returns a copy of c that is fit to show and to send. Both sides of
 // its diff are masked, and so is each file when it is first read. A secret that
 // the diff shows once is masked wherever else its text appears. A withheld file
-// cannot be read, and each of its lines in the diff is a [Placeholder].
+// cannot be read, and its lines in the diff hold nothing but masks.
 func MaskChange(c review.Change, withheld func(path string) bool) review.Change {
 	if withheld == nil {
 		withheld = func(string) bool { return false }
@@ -52,7 +53,7 @@ func (v values) maskFileDiff(f *diffparse.File, read reader, withheld func(strin
 		v.maskSide(path, original, h.Lines, diffparse.Removed)
 		h.Section = v.maskSection(path, h.Section)
 		if hidden {
-			v.withhold(h)
+			v.withhold(h, original)
 		}
 	}
 	// The rules for one kind of file look further than a hunk reaches, as for a Kubernetes Secret.
@@ -110,22 +111,24 @@ func (v values) maskSection(path, heading string) string {
 // isWords reports whether s has only what a name in code has, digits aside.
 func isWords(s string) bool { return !strings.ContainsAny(s, "0123456789+/=") }
 
+var hashedMask = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(regexp.QuoteMeta(maskStart) + `:[0-9a-f]{4}\]`) })
+
 var secretSetting = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(?:pass|pwd|secret|key|token|auth|credential)\w*["']?(?:\s*[=:]\s*|\s+)["']?([^\s"']+)|://[^\s:/@]*:([^\s@]+)@`)
 })
 
 // withhold blanks a hunk of a credentials file. It notes the values that are
 // named as secrets, unless they are plain words such as "postgres", which code uses too.
-func (v values) withhold(h *diffparse.Hunk) {
+func (v values) withhold(h *diffparse.Hunk, original []diffparse.Line) {
 	h.Section = ""
-	for i, l := range h.Lines {
+	for i, l := range original {
 		for _, groups := range secretSetting().FindAllStringSubmatch(l.Text, -1) {
 			if value := groups[1] + groups[2]; len(value) >= 2*shortestValue || strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") != "" {
-				v.add(value)
+				v.add(value, Placeholder) // a hash could give a weak password away
 			}
 		}
 		if l.Text != "" {
-			h.Lines[i].Text = Placeholder
+			h.Lines[i].Text = cmp.Or(strings.Join(hashedMask().FindAllString(h.Lines[i].Text, -1), " "), Placeholder)
 		}
 	}
 }

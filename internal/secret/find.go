@@ -24,13 +24,14 @@ type Match struct {
 }
 
 // Find returns the secrets in text, in order, each once. Some rules read only files of certain paths.
-func Find(path, text string) []Match {
-	set := rules()
+func Find(path, text string) []Match { return rules().find(path, text) }
+
+func (s *ruleSet) find(path, text string) []Match {
 	var found []Match
-	for i, windows := range set.windows(text) {
-		if r := set.Rules[i]; r.reads(path) {
+	for i, windows := range s.windows(text) {
+		if r := s.Rules[i]; r.reads(path) {
 			for _, w := range windows {
-				found = append(found, set.match(r, path, text, w)...)
+				found = append(found, s.match(r, path, text, w)...)
 			}
 		}
 	}
@@ -55,7 +56,7 @@ func (s *ruleSet) match(r *rule, path, text string, w span) []Match {
 		}
 		at += max(groups[1], 1)
 		harmless := func(a *allowlist) bool { return a.harmless(value, whole) }
-		if strings.Contains(value, Placeholder) || entropy(value) <= r.Entropy || slices.ContainsFunc(r.Allowlists, harmless) || harmless(&s.Allowlist) {
+		if IsMasked(value) || entropy(value) <= r.Entropy || slices.ContainsFunc(r.Allowlists, harmless) || harmless(&s.Allowlist) {
 			continue
 		}
 		excuses := func(a *allowlist) bool { return a.excuses(path, lineAround(text, m.Start)) }
@@ -74,13 +75,14 @@ func lineAround(text string, at int) string {
 }
 
 // distinct joins matches that overlap, under the name of the more telling rule.
+// A key's header stays apart, as it is the one match that is not masked.
 func distinct(found []Match) []Match {
 	slices.SortFunc(found, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Description, b.Description))
 	})
 	var out []Match
 	for _, m := range found {
-		if len(out) == 0 || out[len(out)-1].End <= m.Start {
+		if n := len(out) - 1; n < 0 || out[n].End <= m.Start || out[n].Rule == privateKeyRule || m.Rule == privateKeyRule {
 			out = append(out, m)
 			continue
 		}

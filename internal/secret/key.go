@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	privateKeyRule = "private-key"
@@ -22,7 +25,7 @@ func keyBodies(text string, matches []Match) []span {
 		for ; len(matches) > 0 && matches[0].Start < end; matches = matches[1:] {
 			if m := matches[0]; m.Rule == privateKeyRule && m.End <= end {
 				k.read(text, span{start, m.Start})
-				start, k.patience, k.doubtful = m.End, strayLines, nil
+				start, k = m.End, keyReader{bodies: k.bodies, patience: strayLines}
 			}
 		}
 		k.read(text, span{start, end})
@@ -54,7 +57,7 @@ func (k *keyReader) read(text string, line span) {
 	words := base64Words(text, line)
 	switch {
 	case len(words) == 0:
-	case k.patience > 0 && (footer >= 0 && len(words) == 1 || anyLong(words)):
+	case k.patience > 0 && anyLong(words):
 		k.keep(span{words[0].start, words[len(words)-1].end})
 		k.afterBody = true
 	case len(words) == 1 && isKeyLine(text[words[0].start:words[0].end]):
@@ -69,8 +72,8 @@ func (k *keyReader) read(text string, line span) {
 		k.doubtful = nil
 	}
 	if footer >= 0 {
-		if last := base64Words(text, previous); len(last) == 1 && len(words) == 0 {
-			k.keep(last[0])
+		if len(words) == 0 {
+			k.doubtful = append(k.doubtful, lone(base64Words(text, previous))...)
 		}
 		k.keep()
 		k.patience, k.afterBody = 0, false
@@ -78,8 +81,16 @@ func (k *keyReader) read(text string, line span) {
 }
 
 func (k *keyReader) keep(spans ...span) {
-	k.bodies = append(append(k.bodies, k.doubtful...), spans...)
-	k.doubtful = nil
+	const shortest = 4 // base64 comes in fours
+	k.bodies = append(k.bodies, slices.DeleteFunc(k.doubtful, func(w span) bool { return w.end-w.start < shortest })...)
+	k.bodies, k.doubtful = append(k.bodies, spans...), nil
+}
+
+func lone(words []span) []span {
+	if len(words) != 1 {
+		return nil
+	}
+	return words
 }
 
 func footerIn(line string) int {
@@ -106,15 +117,15 @@ func isKeyLine(word string) bool {
 }
 
 // base64Words returns a line's runs of base64 that hold a letter. That leaves out
-// line numbers, comment marks and the operators that join strings. Escapes and our own placeholder are no words.
+// line numbers, comment marks and the operators that join strings. Escapes and our own masks are no words.
 func base64Words(text string, line span) []span {
 	var words []span
 	for at := line.start; at < line.end; {
 		switch {
 		case text[at] == '\\' && at+1 < line.end && text[at+1] != '/':
 			at += 2
-		case strings.HasPrefix(text[at:line.end], Placeholder):
-			at += len(Placeholder)
+		case strings.HasPrefix(text[at:line.end], maskStart):
+			at += 1 + max(0, strings.IndexByte(text[at:min(line.end, at+len(maskStart)+len(":0000]"))], ']'))
 		case !isBase64(text[at]):
 			at++
 		default:

@@ -1,9 +1,6 @@
 package secret
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // span is the bytes of a text from start up to end.
 type span struct{ start, end int }
@@ -17,8 +14,6 @@ type keywordIndex struct {
 type keyword struct {
 	text string
 	rule int
-	// distant says that the rule's pattern lacks the keyword, so a match may be anywhere in the text.
-	distant bool
 }
 
 func pair(a, b byte) int { return int(a&0x7f|0x20)<<7 | int(b&0x7f|0x20) }
@@ -26,15 +21,13 @@ func pair(a, b byte) int { return int(a&0x7f|0x20)<<7 | int(b&0x7f|0x20) }
 func indexKeywords(rules []*rule) *keywordIndex {
 	index := &keywordIndex{buckets: make([][]keyword, 1)}
 	for i, r := range rules {
-		source := strings.ToLower(strings.ReplaceAll(r.Regex.source, `\`, ""))
-		inPattern := slices.ContainsFunc(r.Keywords, func(word string) bool { return strings.Contains(source, word) })
 		for _, word := range r.Keywords {
 			bucket := &index.bucket[pair(word[0], word[1])]
 			if *bucket == 0 {
 				*bucket = uint16(len(index.buckets))
 				index.buckets = append(index.buckets, nil)
 			}
-			index.buckets[*bucket] = append(index.buckets[*bucket], keyword{word, i, r.Path.source != "" || !inPattern && !r.shape})
+			index.buckets[*bucket] = append(index.buckets[*bucket], keyword{word, i})
 		}
 	}
 	return index
@@ -49,21 +42,30 @@ func (s *ruleSet) windows(text string) map[int][]span {
 			if end > len(text) || text[end-1]|0x20 != word.text[len(word.text)-1]|0x20 || !strings.EqualFold(text[at:end], word.text) {
 				continue
 			}
-			switch id := s.Rules[word.rule].ID; {
-			case word.distant:
+			switch r := s.Rules[word.rule]; {
+			case r.readsWholeText():
 				found[word.rule] = []span{{0, len(text)}}
-			case id != genericRule || assignsRandomValue(text[end:]):
-				found[word.rule] = widen(found[word.rule], text, at, linesOf(id))
+			case r.ID != genericRule:
+				found[word.rule] = widen(found[word.rule], text, at, linesOf(r.ID))
+			default:
+				if w, ok := assignment(text, span{at, end}); ok {
+					found[word.rule] = join(found[word.rule], w)
+				}
 			}
 		}
 	}
 	return found
 }
 
+// readsWholeText reports whether a match may be far from the rule's keyword.
+func (r *rule) readsWholeText() bool {
+	return r.Path.source != "" || r.ID == "airtable-personnal-access-token" || r.ID == "facebook-access-token"
+}
+
 // linesOf says over how many lines a rule's match may run.
 func linesOf(rule string) int {
 	if strings.HasPrefix(rule, "curl-") {
-		return 7
+		return 12
 	}
 	return 2
 }
@@ -73,8 +75,7 @@ func linesOf(rule string) int {
 func widen(windows []span, text string, at, lines int) []span {
 	const reach = 256
 	limit := min(len(text), at+lines*reach)
-	last := len(windows) - 1
-	if last >= 0 && windows[last].end >= limit {
+	if last := len(windows) - 1; last >= 0 && windows[last].end >= limit {
 		return windows
 	}
 	from := max(0, at-reach)
@@ -89,25 +90,35 @@ func widen(windows []span, text string, at, lines int) []span {
 	for w.end = end; w.end < len(text) && text[w.end-1] > ' ' && text[w.end-1] != '"'; {
 		w.end++
 	}
-	if last >= 0 && windows[last].end >= w.start {
+	return join(windows, w)
+}
+
+// join adds w to windows, which are in order and apart.
+func join(windows []span, w span) []span {
+	if last := len(windows) - 1; last >= 0 && windows[last].end >= w.start {
 		windows[last].end = max(windows[last].end, w.end)
 		return windows
 	}
 	return append(windows, w)
 }
 
-// assignsRandomValue is a quick test of the text after a keyword of the generic
-// rule, which accepts only an operator and then twelve or more characters that are not all letters.
-func assignsRandomValue(text string) bool {
-	const nameLength, valueLength = 24, 150
-	operator := strings.IndexAny(text[:min(len(text), nameLength+1)], "=>:|?,")
+// assignment returns the window for the generic rule at one of its keywords. It is
+// quick to rule most out: the rule wants an operator, then twelve or more characters that are not all letters.
+func assignment(text string, word span) (span, bool) {
+	const beforeWord, afterWord, beforeValue, longestValue = 50, 24, 12, 4096
+	operator := strings.IndexAny(text[word.end:min(len(text), word.end+afterWord)], "=>:|?,")
 	if operator < 0 {
-		return false
+		return span{}, false
 	}
-	value := strings.TrimLeft(text[operator:min(len(text), operator+valueLength)], "=>:|?,`'\" \t\r\n\f")
-	n := 0
-	for n < len(value) && (isBase64(value[n]) || strings.IndexByte("_.-", value[n]) >= 0) {
-		n++
+	start := word.end + operator
+	for limit := min(len(text), start+beforeValue); start < limit && strings.IndexByte("=>:|?,`'\" \t\r\n\f", text[start]) >= 0; {
+		start++
 	}
-	return n >= 12 && strings.ContainsAny(value[:n], "0123456789=+/")
+	end := start
+	for end < min(len(text), start+longestValue) && (isBase64(text[end]) || strings.IndexByte("_.-", text[end]) >= 0) {
+		end++
+	}
+	from := max(0, word.start-beforeWord)
+	window := span{from + strings.LastIndexByte(text[from:word.start], '\n') + 1, min(len(text), end+len(`\n`))}
+	return window, end-start >= 12 && strings.ContainsAny(text[start:end], "0123456789=+/")
 }

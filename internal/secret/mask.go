@@ -2,18 +2,32 @@ package secret
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 )
 
-// Placeholder stands where a secret was.
-const Placeholder = "[REDACTED]"
+// Placeholder stands for text that is held back whole, such as a line of a credentials file.
+const Placeholder = maskStart + "]"
+
+const maskStart = "[REDACTED"
+
+// maskOf is what stands for a secret that a rule found. Its four digits of hash
+// let a decision about one secret lapse when another takes its place.
+func maskOf(value string) string {
+	sum := sha256.Sum256([]byte(value))
+	return fmt.Sprintf("%s:%x]", maskStart, sum[:2])
+}
+
+// IsMasked reports whether text holds a mask, and so must not be written back to a file.
+func IsMasked(text string) bool { return strings.Contains(text, maskStart) }
 
 // shortestValue is the length below which a secret's text is too common to be masked wherever it appears.
 const shortestValue = 8
 
-// Mask returns text with every secret replaced by [Placeholder]. The lines
+// Mask returns text with every secret replaced by a mask like [REDACTED:3fa9]. The lines
 // keep their numbers and endings, and masking the result again changes nothing.
 func Mask(text string) string { return maskFile("", text) }
 
@@ -29,12 +43,12 @@ func maskFile(path, text string) string {
 	}
 }
 
-// values is a set of secrets, to be masked even where no rule would know them.
-type values map[string]bool
+// values maps secrets to their masks, for the places where no rule would know them.
+type values map[string]string
 
-func (v values) add(value string) {
-	if len(value) >= shortestValue && !strings.Contains(Placeholder, value) && !strings.Contains(value, Placeholder) {
-		v[value] = true
+func (v values) add(value, mask string) {
+	if len(value) >= shortestValue && v[value] == "" && !strings.Contains(value, maskStart[1:]) {
+		v[value] = mask
 	}
 }
 
@@ -60,8 +74,9 @@ func (v values) mask(path, text string) string {
 		out.WriteString(text[at:max(at, s.start)])
 		for line := range strings.Lines(text[max(at, s.start):s.end]) {
 			value := strings.TrimRight(line, "\r\n")
-			v.add(value)
-			out.WriteString(Placeholder + line[len(value):])
+			mask := maskOf(value)
+			v.add(value, mask)
+			out.WriteString(mask + line[len(value):])
 		}
 		at = s.end
 	}
@@ -72,7 +87,7 @@ func (v values) replacer() *strings.Replacer {
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
 	var pairs []string
 	for _, value := range slices.SortedFunc(maps.Keys(v), longestFirst) {
-		pairs = append(pairs, value, Placeholder)
+		pairs = append(pairs, value, v[value])
 	}
 	return strings.NewReplacer(pairs...)
 }

@@ -58,7 +58,9 @@ func shapes() []*rule {
 	}
 }
 
-var rules = sync.OnceValue(func() *ruleSet {
+var rules = sync.OnceValue(loadRules)
+
+func loadRules() *ruleSet {
 	set := new(ruleSet)
 	if err := toml.Unmarshal([]byte(gitleaks.DefaultConfig), set); err != nil {
 		panic("secret: the rules embedded in gitleaks do not parse: " + err.Error())
@@ -68,7 +70,7 @@ var rules = sync.OnceValue(func() *ruleSet {
 	set.Rules = append(shapes(), set.Rules...)
 	set.keywords = indexKeywords(set.Rules)
 	return set
-})
+}
 
 // pattern is a regular expression that is compiled when it is first used.
 type pattern struct {
