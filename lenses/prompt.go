@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // Prompt is a request to a model. Shared is the same, byte for byte, for every lens on one subject.
@@ -17,26 +19,38 @@ type Prompt struct {
 func (p Prompt) String() string { return p.Shared + p.Own }
 
 // PromptVersion changes whenever the instructions around a brief do.
-func PromptVersion() string {
+func PromptVersion() string { return promptVersion() }
+
+var promptVersion = sync.OnceValue(func() string {
 	h := sha256.New()
 	for _, name := range []string{"ground.md", "answer.md", "router.md", "verifier.md"} {
 		h.Write([]byte(embeddedText("prompts/" + name)))
 	}
 	return fmt.Sprintf("1-%.6x", h.Sum(nil))
-}
+})
 
 // Prompt builds the lens's prompt for a subject.
 func (l Lens) Prompt(s Subject) Prompt {
 	var extra strings.Builder
-	switch l.Name {
-	case Spec:
-		writeDocuments(&extra, "what the change was asked to do", s.Specs)
-	case maintainability:
-		writeDocuments(&extra, "house rules", s.HouseRules)
+	heading := "house rules"
+	if l.Name == Spec {
+		heading = "what the change was asked to do"
 	}
+	writeDocuments(&extra, heading, l.Documents(s.Background))
 	s.writeLocks(&extra)
 	own := fence(extra.String()) + "# Your lens: " + l.Name + "\n\n" + l.Description + "\n\n" + l.Brief + "\n\n" + embeddedText("prompts/answer.md")
 	return Prompt{Shared: s.shared(), Own: own, Schema: answerSchema()}
+}
+
+// Documents returns the part of the background that this lens alone is shown.
+func (l Lens) Documents(b Background) []Document {
+	switch l.Name {
+	case Spec:
+		return slices.Clone(b.Specs)
+	case maintainability:
+		return slices.Clone(b.HouseRules)
+	}
+	return nil
 }
 
 // RouterPrompt builds the prompt of the router, which may delegate to the given lenses on a ladder of so many rungs.

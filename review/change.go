@@ -1,6 +1,11 @@
 package review
 
-import "github.com/lensreview/lensreview/diffparse"
+import (
+	"slices"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/lenses"
+)
 
 // Change is a snapshot of what is under review. Nothing alters it once it is made.
 type Change struct {
@@ -15,6 +20,8 @@ type Change struct {
 	Excluded []Exclusion
 	// Oversized lists the code files that were too large to read. They make the review incomplete.
 	Oversized []string
+	// Declared lists further paths that the caller says have changed. They can only make a lens applicable.
+	Declared []string
 	// Diff covers every changed file, the excluded ones too.
 	Diff *diffparse.Diff
 	// Read returns a file as it is after the change, whether or not the change
@@ -36,4 +43,38 @@ type File struct {
 type Exclusion struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
+}
+
+func (c *Change) read(path string) (string, bool) {
+	if c.Read == nil {
+		return "", false
+	}
+	return c.Read(path)
+}
+
+// Readable returns the files of the diff that lenses read: those that are neither excluded nor too large.
+func (c *Change) Readable() []diffparse.File {
+	left := map[string]bool{}
+	for _, e := range c.Excluded {
+		left[e.Path] = true
+	}
+	for _, path := range c.Oversized {
+		left[path] = true
+	}
+	var files []diffparse.File
+	for _, f := range c.Diff.Files {
+		if !left[f.Path()] {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// whole is the subject over which applicability is decided: every touched path, excluded or not.
+func (c *Change) whole() lenses.Subject {
+	declared := slices.Clone(c.Declared)
+	for _, f := range c.Files {
+		declared = append(declared, f.Path)
+	}
+	return lenses.Subject{Diff: c.Diff, Declared: declared, Read: c.Read}
 }

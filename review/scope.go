@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/lensreview/lensreview/diffparse"
 )
 
 // Span is some lines of a file, both ends included, or the whole file when Start is 0.
@@ -82,4 +85,79 @@ func (s *Scope) UnmarshalJSON(data []byte) error {
 		return fmt.Errorf(`scope %q is neither "full" nor a list of paths`, word)
 	}
 	return nil
+}
+
+func (s *Scope) add(other Scope) {
+	s.Full, s.Spans = s.Full || other.Full, slices.Concat(s.Spans, other.Spans)
+}
+
+func (s Scope) byPath() map[string][]Span {
+	spans := map[string][]Span{}
+	for _, span := range s.Spans {
+		spans[span.Path] = append(spans[span.Path], span)
+	}
+	return spans
+}
+
+// pick returns the files in the scope, each with only the hunks that the scope meets.
+func (s Scope) pick(files []diffparse.File) []diffparse.File {
+	if s.Full {
+		return files
+	}
+	byPath := s.byPath()
+	var picked []diffparse.File
+	for _, f := range files {
+		spans := byPath[f.Path()]
+		if len(spans) == 0 {
+			continue
+		}
+		met := slices.DeleteFunc(slices.Clone(f.Hunks), func(h diffparse.Hunk) bool {
+			hunk := hunkSpan(&f, h)
+			return !slices.ContainsFunc(spans, func(s Span) bool { return s.Start == 0 || s.Start <= hunk.End && s.End >= hunk.Start })
+		})
+		if len(met) > 0 {
+			f.Hunks = met
+		}
+		picked = append(picked, f)
+	}
+	return picked
+}
+
+// hunkSpan returns the lines that a hunk shows: the old ones for a deleted file, and those around the gap for a bare deletion.
+func hunkSpan(f *diffparse.File, h diffparse.Hunk) Span {
+	switch {
+	case f.NewPath == "":
+		return Span{f.Path(), max(h.OldStart, 1), h.OldStart + max(h.OldLines, 1) - 1}
+	case h.NewLines == 0:
+		return Span{f.Path(), max(h.NewStart, 1), h.NewStart + 1}
+	}
+	return Span{f.Path(), h.NewStart, h.NewStart + h.NewLines - 1}
+}
+
+func hasHunk(f *diffparse.File, h diffparse.Hunk) bool {
+	return slices.ContainsFunc(f.Hunks, func(g diffparse.Hunk) bool {
+		return g.NewStart == h.NewStart && g.OldStart == h.OldStart && len(g.Lines) == len(h.Lines)
+	})
+}
+
+// scopeOf describes some files of the change, which may lack hunks.
+func (c *Change) scopeOf(files []diffparse.File) Scope {
+	var s Scope
+	for _, f := range files {
+		if whole := c.Diff.File(f.Path()); whole == nil || lineCount(whole) == lineCount(&f) {
+			s.Spans = append(s.Spans, Span{Path: f.Path()})
+			continue
+		}
+		for _, h := range f.Hunks {
+			s.Spans = append(s.Spans, hunkSpan(&f, h))
+		}
+	}
+	return s
+}
+
+func lineCount(f *diffparse.File) (n int) {
+	for _, h := range f.Hunks {
+		n += len(h.Lines)
+	}
+	return n
 }

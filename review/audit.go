@@ -1,0 +1,138 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// Audit recomputes all that can be recomputed of a record of this change, and
+// returns the record as it should be. Of the options it uses the lenses, the policy and the checks.
+//
+// It fails when the stated verdict disagrees, unless the cause lies outside the
+// record: the policy has changed since, or a commit made since holds a secret.
+// The notes say where the result differs from what was stated.
+func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes []string, err error) {
+	if stated.Fingerprint != change.Fingerprint {
+		return nil, nil, fmt.Errorf("it is of the change %.12s, and this is %.12s", stated.Fingerprint, change.Fingerprint)
+	}
+	opts = opts.withDefaults()
+	policy := *opts.Policy
+	r := *stated
+	r.Lenses, r.Findings = slices.Clone(r.Lenses), slices.Clone(r.Findings)
+	r.Files, r.Excluded = append([]File{}, change.Files...), append([]Exclusion{}, change.Excluded...)
+
+	notes = r.auditLenses(change, opts)
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if f.Blocking = f.Blocking || policy.blocks(f); f.lacksReason() {
+			f.Triage = Triage{State: Open}
+			notes = append(notes, fmt.Sprintf("finding %s is blocking, and was dismissed with no reason", f.ID))
+		}
+	}
+	var inHistory []*report
+	for _, c := range newAtlas(change).checkReports(opts.Checks) {
+		if c.Commit != "" {
+			inHistory = append(inHistory, c)
+		} else {
+			notes = append(notes, r.auditCheck(c, policy)...)
+		}
+	}
+	r.conclude(change, policy)
+
+	if r.Verdict != stated.Verdict {
+		if stated.PolicyBlob == policy.Blob {
+			causes := slices.Concat(notes, slices.DeleteFunc(slices.Clone(r.Missing), func(m string) bool { return slices.Contains(stated.Missing, m) }))
+			return nil, notes, errors.New(because(fmt.Sprintf("it states the verdict %q, but the verdict is %q", stated.Verdict, r.Verdict), strings.Join(causes, "; ")))
+		}
+		notes = append(notes, fmt.Sprintf("the policy has changed since the review, which gave %q", stated.Verdict))
+	}
+	for _, c := range inHistory {
+		notes = append(notes, r.auditCheck(c, policy)...)
+	}
+	slices.SortFunc(r.Findings, byImportance)
+	r.judge()
+	return &r, notes, nil
+}
+
+// auditCheck adds a check's finding to the record, unless the record has it at its full weight.
+func (r *Record) auditCheck(c *report, p Policy) (notes []string) {
+	found := cluster{c}.finding(p)
+	reports := func(f Finding) bool {
+		// A commit's id and line change with a rebase, so in history the code itself is compared.
+		here := f.Lens == c.Lens && (c.Commit == "" && f.Line == c.Line || c.Commit != "" && f.Quote == c.Quote) ||
+			slices.ContainsFunc(f.Members, func(m Member) bool { return m.Lens == c.Lens && m.Line == c.Line })
+		return here && f.File == c.File && f.Severity.AtLeast(c.Severity) && (f.Blocking || !found.Blocking)
+	}
+	if slices.ContainsFunc(r.Findings, reports) {
+		return nil
+	}
+	found.Triage = Triage{State: Open}
+	r.Findings = append(r.Findings, found)
+	return []string{fmt.Sprintf("it leaves out a finding of %s at %s:%d: %s", c.Lens, c.File, c.Line, c.Title)}
+}
+
+// auditLenses holds the record's entries to the program's own tests. An entry may admit to less coverage, but not claim more.
+func (r *Record) auditLenses(c *Change, opts Options) (notes []string) {
+	readable := lenses.Subject{Diff: &diffparse.Diff{Files: c.Readable()}, Read: c.Read}
+	if len(readable.Diff.Files) == 0 || opts.Policy.ChecksOnly {
+		for i := range r.Lenses {
+			r.Lenses[i].Required = false
+		}
+		return nil
+	}
+	routed := slices.ContainsFunc(r.Lenses, func(e LensEntry) bool { return e.Lens == Router && e.Status == LensOK && !e.Relabeled })
+	// These must read for themselves: the router cannot stand in.
+	inPerson := slices.Clone(opts.Policy.Required)
+	if r.Depth == Quick {
+		for _, d := range mandatory(readable) {
+			inPerson = append(inPerson, d.Lens)
+		}
+	}
+	required := slices.Clone(inPerson)
+	for _, lens := range opts.Lenses {
+		if opts.Policy.required(lens, readable) {
+			required = append(required, lens.Name)
+		}
+	}
+	whole := c.whole()
+	for _, name := range required {
+		if !slices.ContainsFunc(r.Lenses, func(e LensEntry) bool { return e.Lens == name }) {
+			r.Lenses = append(r.Lenses, absent(name, routed && !slices.Contains(inPerson, name), lenses.Applicable(name, whole)))
+		}
+	}
+	for i := range r.Lenses {
+		e := &r.Lenses[i]
+		lens, _ := lensNamed(opts.Lenses, e.Lens)
+		e.Required = e.Required || slices.Contains(required, e.Lens)
+		switch {
+		case e.Status == LensOK:
+			e.Basis = ""
+		case e.Basis == NotApplicable && lenses.Applicable(e.Lens, whole).Applies:
+			e.Basis, e.Reason = SelfReported, "it is marked not-applicable, and it applies"
+			notes = append(notes, "lens "+e.Lens+" is marked not-applicable, but it applies to this change")
+		case e.Basis == Routed && (!routed || !lens.Core || slices.Contains(inPerson, e.Lens)):
+			e.Basis, e.Reason = NoSubmission, "no router could stand in for it"
+		case e.Basis == "" && e.Status == LensSkipped:
+			e.Basis = SelfReported
+		case e.Basis == "":
+			e.Basis = NoSubmission
+		}
+	}
+	return notes
+}
+
+// absent returns the entry of a required lens that a record does not list.
+func absent(name string, routed bool, a lenses.Applicability) LensEntry {
+	switch {
+	case !a.Applies:
+		return LensEntry{Lens: name, Status: LensSkipped, Basis: NotApplicable, Reason: a.Reason}
+	case routed:
+		return LensEntry{Lens: name, Status: LensSkipped, Basis: Routed, Reason: "the router read the change"}
+	}
+	return LensEntry{Lens: name, Status: LensSkipped, Basis: NoSubmission, Reason: "it is required, and the record does not list it"}
+}

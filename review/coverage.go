@@ -1,0 +1,175 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// The stages that every record lists.
+const (
+	stageChecks = "checks"
+	stageRouter = "router"
+	stageVerify = "verify"
+)
+
+// IsCovered reports whether an entry, as it stands, accounts for its lens.
+func (e *LensEntry) IsCovered() bool {
+	return !e.Relabeled && (e.Status == LensOK || e.Basis == NotApplicable || e.Basis == Routed)
+}
+
+// conclude derives everything that follows from a record's entries and findings: coverage, what is missing, and the verdict.
+func (r *Record) conclude(c *Change, p Policy) {
+	readable := c.Readable()
+	r.ChecksOnly, r.NothingToRead = p.ChecksOnly, len(readable) == 0
+	r.Coverage = CoverageFull
+	for i := range r.Lenses {
+		e := &r.Lenses[i]
+		if e.Covered = e.IsCovered(); !e.Covered {
+			r.Coverage = CoveragePartial
+		}
+	}
+	r.Unread = unread(readable, r.Lenses)
+	r.Missing = append([]string{}, slices.Concat(r.missingLenses(), r.missingChecks(p), r.missingStages())...)
+	if !p.ChecksOnly {
+		code := slices.DeleteFunc(slices.Clone(r.Unread), func(s Span) bool { return !s.isCode() })
+		if len(code) > 0 {
+			r.Missing = append(r.Missing, "no reviewer finished reading "+listSpans(code))
+		}
+	}
+	for _, path := range c.Oversized {
+		r.Missing = append(r.Missing, path+" is over the limit of 2 MB, and was not read")
+		r.Unread = append(r.Unread, Span{Path: path})
+	}
+	r.judge()
+}
+
+func (r *Record) missingLenses() (missing []string) {
+	for _, e := range r.Lenses {
+		if !e.Required || e.Covered {
+			continue
+		}
+		var line string
+		switch {
+		case e.Relabeled:
+			line = "was relabeled"
+		case e.Status.open():
+			line, e.Reason = "has not finished", ""
+		case e.Status == LensSkipped, e.Status == LensCancelled:
+			line = "was " + e.Status.words()
+		default:
+			line = e.Status.words()
+		}
+		missing = append(missing, because("lens "+e.Lens+" "+line, e.Reason))
+	}
+	return missing
+}
+
+func (r *Record) missingChecks(p Policy) (missing []string) {
+	for _, tool := range p.Checks {
+		i := slices.IndexFunc(r.Checks, func(c Check) bool { return c.Tool == tool })
+		switch {
+		case i < 0:
+			missing = append(missing, "check "+tool+", which the policy names, did not run")
+		case r.Checks[i].Status != CheckRan:
+			missing = append(missing, because(fmt.Sprintf("check %s, which the policy names, is %s", tool, r.Checks[i].Status), r.Checks[i].Reason))
+		}
+	}
+	return missing
+}
+
+func (r *Record) missingStages() (missing []string) {
+	for _, name := range []string{stageChecks, stageRouter, stageVerify} {
+		if !slices.ContainsFunc(r.Stages, func(s Stage) bool { return s.Stage == name }) {
+			missing = append(missing, "stage "+name+" is absent")
+		}
+	}
+	routerNamed := slices.ContainsFunc(r.Lenses, func(e LensEntry) bool { return e.Lens == Router && e.Required && !e.Covered })
+	for _, s := range r.Stages {
+		if s.Status == StageFailed && (s.Stage != stageRouter || !routerNamed) {
+			missing = append(missing, s.cause())
+		}
+	}
+	return missing
+}
+
+func (s Stage) cause() string { return because("stage "+s.Stage+" failed", s.Reason) }
+
+func because(what, why string) string {
+	if why == "" {
+		return what
+	}
+	return what + ": " + strings.Join(strings.Fields(why), " ")
+}
+
+// WithSetback returns a copy of the record in which one more stage has failed.
+func (r Record) WithSetback(stage, reason string) Record {
+	s := Stage{Stage: stage, Status: StageFailed, Reason: reason}
+	if !slices.Contains(r.Stages, s) {
+		r.Stages, r.Missing = append(slices.Clone(r.Stages), s), append(slices.Clone(r.Missing), s.cause())
+		r.judge()
+	}
+	return r
+}
+
+// unread returns the changed lines that are in the scope of no finished reviewer.
+func unread(files []diffparse.File, entries []LensEntry) (spans []Span) {
+	var read, locksRead Scope
+	for _, e := range entries {
+		if e.Status != LensOK || e.Relabeled || e.Scope == nil {
+			continue
+		}
+		read.add(*e.Scope)
+		if e.Lens == lenses.Security || e.Lens == Router {
+			locksRead.add(*e.Scope)
+		}
+	}
+	readSpans, lockSpans := read.byPath(), locksRead.byPath()
+	for _, f := range files {
+		full, scope := read.Full, readSpans[f.Path()]
+		if lenses.IsLock(f.Path()) {
+			full, scope = locksRead.Full, lockSpans[f.Path()]
+		}
+		switch {
+		case full || slices.ContainsFunc(scope, func(s Span) bool { return s.Start == 0 }):
+		case len(scope) == 0:
+			spans = append(spans, Span{Path: f.Path()})
+		default:
+			slices.SortFunc(scope, func(a, b Span) int { return a.Start - b.Start })
+			for _, changed := range f.Ranges() {
+				spans = append(spans, subtract(Span{f.Path(), changed.Start, changed.End}, scope)...)
+			}
+		}
+	}
+	return spans
+}
+
+func (s Span) isCode() bool { return lenses.IsCode(s.Path) }
+
+// subtract returns the lines of s outside the holes, which are in order.
+func subtract(s Span, holes []Span) (left []Span) {
+	for _, hole := range holes {
+		if hole.Start > s.End {
+			break
+		}
+		if hole.Start > s.Start {
+			left = append(left, Span{s.Path, s.Start, hole.Start - 1})
+		}
+		s.Start = max(s.Start, hole.End+1)
+	}
+	if s.Start <= s.End {
+		left = append(left, s)
+	}
+	return left
+}
+
+func listSpans(spans []Span) string {
+	const most = 30
+	if len(spans) <= most {
+		return Scope{Spans: spans}.String()
+	}
+	return fmt.Sprintf(`%s and %d more, all listed under "unread"`, Scope{Spans: spans[:most]}, len(spans)-most)
+}

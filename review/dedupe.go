@@ -1,0 +1,140 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// cluster is the reports of one finding, its representative first.
+type cluster []*report
+
+// reach bounds how many neighbours a report is compared with, so that a heap of them on one line costs linear time.
+const reach = 64
+
+// mergeable reports whether two reports may be one finding, whatever they say.
+func mergeable(a, b *report) bool {
+	switch {
+	case !near(a, b), opposed(a, b), a.Lens == UserLens, b.Lens == UserLens:
+		return false
+	case a.Lens == lenses.Spec || b.Lens == lenses.Spec:
+		// Spec findings merge with no others, but a retry says the same thing about the same code.
+		return a.Lens == b.Lens && a.ID == b.ID && a.Title == b.Title
+	case a.FromCheck() && b.FromCheck():
+		// A tool does not repeat itself: two of its results are two problems, however alike.
+		return a.Lens != b.Lens && a.Line == b.Line
+	}
+	return true
+}
+
+// dedupe gathers reports into findings. The most alike pairs join first, and
+// two clusters join only if their reports are alike on average, so that one
+// vague report cannot bridge two bugs.
+func dedupe(reports []*report) []cluster {
+	reports = slices.SortedFunc(slices.Values(reports), byPlace)
+	type pair struct {
+		i, j     int
+		likeness float64
+	}
+	var pairs []pair
+	for i, a := range reports {
+		for j := i + 1; j < min(len(reports), i+reach) && reports[j].File == a.File && reports[j].Line-a.Line <= nearby; j++ {
+			if l := agreement(a, reports[j]); l >= sameConcern && mergeable(a, reports[j]) {
+				pairs = append(pairs, pair{i, j, l})
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.likeness, a.likeness) })
+
+	clusters, home := make([]cluster, len(reports)), make([]int, len(reports))
+	for i, r := range reports {
+		clusters[i], home[i] = cluster{r}, i
+	}
+	root := func(i int) int {
+		for home[i] != i {
+			i, home[i] = home[i], home[home[i]]
+		}
+		return i
+	}
+	for _, p := range pairs {
+		if i, j := root(p.i), root(p.j); i != j && belongTogether(clusters[i], clusters[j]) {
+			clusters[i], clusters[j], home[j] = append(clusters[i], clusters[j]...), nil, i
+		}
+	}
+	clusters = slices.DeleteFunc(clusters, func(c cluster) bool { return c == nil })
+	for _, c := range clusters {
+		slices.SortFunc(c, byStrength)
+	}
+	return clusters
+}
+
+// agreement is how alike two reports are. A line holds one leak, so two that both call it a secret agree in any words.
+func agreement(a, b *report) float64 {
+	if a.Line == b.Line && a.Category == "secrets" && b.Category == "secrets" && (a.FromCheck() || b.FromCheck()) {
+		return 1
+	}
+	return likeness(a.concern, b.concern)
+}
+
+func belongTogether(a, b cluster) bool {
+	a, b = a[:min(len(a), reach)], b[:min(len(b), reach)]
+	var sum float64
+	for _, x := range a {
+		for _, y := range b {
+			if !mergeable(x, y) {
+				return false
+			}
+			sum += agreement(x, y)
+		}
+	}
+	return sum/float64(len(a)*len(b)) >= sameConcern
+}
+
+// finding folds a cluster into one finding: the representative's, with everyone's tags and words.
+func (c cluster) finding(p Policy) Finding {
+	f := c[0].Finding
+	f.Tags, f.Members, f.Blocking, f.Group, f.Tensions = nil, nil, false, "", nil
+	for _, r := range c {
+		f.Tags = append(f.Tags, r.Tags...)
+		f.Blocking = f.Blocking || p.blocks(&r.Finding)
+		members := r.Members // a finding carried from an earlier round brings its own
+		if len(members) == 0 {
+			members = []Member{{ID: r.ID, Lens: r.Lens, Line: r.Line, Severity: r.Severity, Title: r.Title, Body: r.Body, Fix: r.Fix}}
+		}
+		f.Members = append(f.Members, members...)
+	}
+	slices.Sort(f.Tags)
+	f.Tags = slices.Compact(f.Tags)
+	f.Convergent = slices.ContainsFunc(f.Members, func(m Member) bool { return m.Lens != f.Lens })
+	if len(f.Members) == 1 {
+		f.Members = nil
+	}
+	return f
+}
+
+// link marks the tensions between findings, and the groups that repeat one concern. Findings and clusters are in step, by place.
+func link(findings []Finding, clusters []cluster) {
+	const repeated = 0.6
+	type kind struct{ lens, rule string }
+	leaders := map[kind][]int{}
+	for i, c := range clusters {
+		for j := i + 1; j < min(len(clusters), i+reach) && clusters[j][0].File == c[0].File; j++ {
+			if slices.ContainsFunc(c, func(a *report) bool {
+				return slices.ContainsFunc(clusters[j], func(b *report) bool { return opposed(a, b) })
+			}) {
+				findings[i].Tensions = append(findings[i].Tensions, findings[j].ID)
+				findings[j].Tensions = append(findings[j].Tensions, findings[i].ID)
+			}
+		}
+		k := kind{c[0].Lens, c[0].kind()}
+		recent := leaders[k][max(len(leaders[k])-reach, 0):]
+		at := slices.IndexFunc(recent, func(j int) bool { return likeness(c[0].concern, clusters[j][0].concern) >= repeated })
+		if at < 0 {
+			leaders[k] = append(leaders[k], i)
+			continue
+		}
+		leader := &findings[recent[at]]
+		leader.Group, findings[i].Group = leader.ID, leader.ID
+	}
+}

@@ -1,0 +1,129 @@
+package review
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ownRecord is the short record of an agent that ran a review in its own way.
+type ownRecord struct {
+	Fingerprint string      `json:"fingerprint"`
+	Stages      []Stage     `json:"stages"`
+	Lenses      []LensEntry `json:"lenses"`
+	Candidates  []Candidate `json:"candidates"`
+	Findings    []struct {
+		File string `json:"file"`
+		// Line is a number, or "general".
+		Line     json.RawMessage `json:"line"`
+		Severity string          `json:"severity"`
+		Lens     string          `json:"lens"`
+		Title    string          `json:"title"`
+		Category string          `json:"category"`
+		Body     string          `json:"body"`
+	} `json:"findings"`
+}
+
+// Finish turns the short record that an agent kept into a full one, by the same
+// rules as any review. The problems say what makes the short record invalid.
+// Of the options it uses the lenses, the policy, the checks, the decisions and the mask.
+func Finish(short []byte, change *Change, opts Options) (record *Record, problems []string) {
+	var in ownRecord
+	if err := decodeJSON(short, &in); err != nil {
+		return nil, []string{err.Error()}
+	}
+	opts = opts.withDefaults()
+	a := newAtlas(change)
+	r := change.blankRecord(*opts.Policy)
+	r.Stages, r.Lenses, r.Candidates = in.Stages, append(r.Lenses, in.Lenses...), append(r.Candidates, in.Candidates...)
+	stated := r
+	stated.Fingerprint = in.Fingerprint
+	problems = stated.problems()
+
+	moved := in.Fingerprint != change.Fingerprint
+	reports, wrong := in.reports(a, opts.Mask, moved)
+	if problems = slices.Concat(problems, wrong, unraised(in.Candidates, reports)); len(problems) > 0 {
+		return nil, problems
+	}
+
+	m := merger{policy: *opts.Policy, known: index(a.acquaint(opts.Decisions)), decisions: decisionsByID(opts.Decisions)}
+	r.Findings = m.merge(append(reports, a.checkReports(opts.Checks)...)).findings
+	for i := range r.Findings {
+		r.Findings[i].Verification = nil // that was the agent's own stage
+	}
+	r.addChecks(opts.Checks)
+	r.maskReasons(opts.Mask)
+	for i := range r.Lenses {
+		r.Lenses[i].Required = true // whatever it set out to do, it must have done
+	}
+	r.auditLenses(change, opts)
+	if spans := unread(change.Readable(), r.Lenses); len(spans) > 0 && !slices.ContainsFunc(spans, Span.isCode) && !opts.Policy.ChecksOnly {
+		r.Stages = append(r.Stages, Stage{Stage: "scope", Status: StageFailed, Reason: "no finished lens had in its scope " + listSpans(spans)})
+	}
+	if moved {
+		r.Stages = append(r.Stages, Stage{Stage: StageCapture, Status: StageFailed, Reason: FilesChanged})
+	}
+	r.conclude(change, *opts.Policy)
+	return &r, nil
+}
+
+// StageCapture fails, for the reason FilesChanged, when a review's files no longer match its capture.
+const (
+	StageCapture = "capture"
+	FilesChanged = "the files have changed since the review began"
+)
+
+// reports places the findings. When the files have moved on, their lines prove nothing either way.
+func (in *ownRecord) reports(a *atlas, mask func(string) string, moved bool) (reports []*report, problems []string) {
+	for i, f := range in.Findings {
+		wrong := func(problem string) { problems = append(problems, fmt.Sprintf("finding %d: %s", i+1, problem)) }
+		severity, err := ParseSeverity(f.Severity)
+		if err != nil {
+			wrong(err.Error())
+		}
+		rep := &report{Finding: Finding{
+			File: f.File, Severity: severity, Lens: cmp.Or(f.Lens, Router), Category: slug(f.Category),
+			Title: cmp.Or(f.Title, headline(f.Body)), Body: f.Body,
+		}}
+		line := strings.Trim(string(f.Line), `"`)
+		rep.Line = lineNumber(json.Number(line))
+		switch {
+		case rep.Title == "":
+			wrong("it has no body")
+		case strings.EqualFold(line, "general"):
+		case rep.Line == 0:
+			wrong(fmt.Sprintf(`its line is %q, and not a number from 1 or "general"`, line))
+		case !a.place(rep) && !moved:
+			wrong(fmt.Sprintf("%q has no line %d", f.File, rep.Line))
+		}
+		rep.mask(mask)
+		rep.seal()
+		reports = append(reports, rep)
+	}
+	return reports, problems
+}
+
+// unraised names the candidates that are said to be raised, and have no finding near them.
+func unraised(candidates []Candidate, reports []*report) (problems []string) {
+	for _, c := range candidates {
+		at := &report{Finding: Finding{File: c.File, Line: c.Line}}
+		if c.Status == Raised && !slices.ContainsFunc(reports, func(r *report) bool { return near(at, r) }) {
+			problems = append(problems, fmt.Sprintf("the candidate at %s:%d is raised, but no finding is within %d lines of it", c.File, c.Line, nearby))
+		}
+	}
+	return problems
+}
+
+func (r *Record) maskReasons(mask func(string) string) {
+	for i := range r.Stages {
+		r.Stages[i].Reason = mask(r.Stages[i].Reason)
+	}
+	for i := range r.Lenses {
+		r.Lenses[i].Reason = mask(r.Lenses[i].Reason)
+	}
+	for i := range r.Candidates {
+		r.Candidates[i].Reason = mask(r.Candidates[i].Reason)
+	}
+}

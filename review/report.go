@@ -1,0 +1,97 @@
+package review
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// report is one reporter's word on one place, before merging. The exported fields are what the cache keeps.
+type report struct {
+	Finding
+	// Occurrence says which of the file's identical lines is meant.
+	Occurrence int `json:"occurrence,omitempty"`
+	// Rated says that a model gave a confidence.
+	Rated      bool `json:"rated,omitempty"`
+	Unanchored bool `json:"unanchored,omitempty"`
+	// AlreadyRead says that the lens had passed these same lines before.
+	AlreadyRead bool `json:"already_read,omitempty"`
+
+	// These are set by seal.
+	key     string
+	concern concern
+	pull    int
+	// doubted says that a verifier must look at it, whatever its severity.
+	doubted bool
+}
+
+// seal finishes a report once its place and text are settled.
+func (r *report) seal() {
+	r.key = digest(r.Lens, r.File, r.Commit, squeeze(r.Quote), strconv.Itoa(r.Occurrence), r.Category, r.Rule, r.Title, r.Body)
+	r.concern, r.pull = concernOf(&r.Finding), pull(r)
+	if len(r.Tags) == 0 {
+		r.Tags = []string{r.Lens}
+		if kind := r.kind(); kind != "" && r.Lens != checkPrefix+kind {
+			r.Tags[0] += "/" + kind
+		}
+	}
+	if r.ID == "" {
+		r.ID = r.id(0)
+	}
+}
+
+func (r *report) kind() string { return cmp.Or(r.Rule, r.Category) }
+
+// id derives a finding's id from what does not move: neither a line number nor a model's wording.
+// Findings that would share one take suffixes from 1 up.
+func (r *report) id(suffix int) string {
+	return "f-" + digest(r.File, r.kind(), squeeze(r.Quote), strconv.Itoa(r.Occurrence), strconv.Itoa(suffix))[:12]
+}
+
+func digest(parts ...string) string {
+	h := sha256.New()
+	for _, p := range parts {
+		fmt.Fprintf(h, "%d:%s", len(p), p)
+	}
+	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
+// weight is how sure a report is. One that gives no confidence, as a check does not, is certain.
+func (r *report) weight() float64 {
+	if r.Rated {
+		return r.Confidence
+	}
+	return 1
+}
+
+// byStrength orders the reports of one finding so that its representative comes first. No two different reports tie.
+func byStrength(a, b *report) int {
+	if c := cmp.Or(b.Severity.rank()-a.Severity.rank(), cmp.Compare(b.weight(), a.weight()), strings.Compare(a.Lens, b.Lens), strings.Compare(a.key, b.key)); c != 0 {
+		return c
+	}
+	return strings.Compare(string(encode(a)), string(encode(b)))
+}
+
+// byPlace orders reports down each file.
+func byPlace(a, b *report) int {
+	if c := cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Title, b.Title)); c != 0 {
+		return c
+	}
+	return byStrength(a, b)
+}
+
+// byImportance is the order of a record's findings.
+func byImportance(a, b Finding) int {
+	return cmp.Or(b.Severity.rank()-a.Severity.rank(), strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.ID, b.ID))
+}
+
+// mask passes every text that a model or a user wrote through hide.
+func (f *Finding) mask(hide func(string) string) {
+	for _, s := range []*string{&f.Title, &f.Body, &f.Quote, &f.Fix, &f.Replacement, &f.Principle, &f.DispositionReason, &f.Origin, &f.OriginClass} {
+		if *s != "" {
+			*s = hide(*s)
+		}
+	}
+}

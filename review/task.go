@@ -1,0 +1,185 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// Task is one request to make. It stands for one attempt: a retry is a new task.
+type Task struct {
+	// Lens is a lens's name, [Router] or [Verifier].
+	Lens    string
+	Model   string
+	Attempt int
+	// Required says that the review is incomplete without it.
+	Required bool
+	Scope    Scope
+	Prompt   lenses.Prompt
+
+	part *part
+}
+
+// part is what one request can hold: some of a lens's files, or a batch of findings for the verifier.
+type part struct {
+	owner  *lensRun // nil for the verifier's
+	files  []diffparse.File
+	claims []claim
+	model  string
+	// tight leaves out the code around the hunks.
+	tight bool
+
+	status LensStatus
+	reason string
+	// number is that of the newest attempt that was started, and allowed that of the last which may be.
+	number, allowed int
+	// handed says that the next attempt's task has been given out.
+	handed    bool
+	relabeled bool
+	attempts  []Attempt
+	// problem and details tell the next attempt what went wrong.
+	problem string
+	details []string
+	// reports holds what its attempts reported, and plan the delegations that they asked for.
+	reports []*report
+	plan    []delegation
+	danger  Severity
+}
+
+func (r *Run) newPart(l *lensRun, files []diffparse.File) *part {
+	return &part{owner: l, files: files, model: l.model, status: LensQueued, allowed: r.opts.Attempts}
+}
+
+func (p *part) open() bool { return p.status.open() }
+
+func (p *part) holds(path string) bool {
+	return slices.ContainsFunc(p.files, func(f diffparse.File) bool { return f.Path() == path })
+}
+
+// attempt returns nil for an attempt that was not started.
+func (p *part) attempt(number int) *Attempt {
+	for i := range p.attempts {
+		if p.attempts[i].Number == number {
+			return &p.attempts[i]
+		}
+	}
+	return nil
+}
+
+func (p *part) newest() *Attempt { return p.attempt(p.number) }
+
+func (p *part) required() bool { return p.owner == nil || p.owner.required }
+
+// parts returns every part of the run.
+func (r *Run) parts() []*part {
+	all := slices.Clone(r.verifier.parts)
+	for _, l := range r.lenses {
+		all = append(all, l.parts...)
+	}
+	return all
+}
+
+// Next returns the tasks that are ready and have not been handed out, required ones first.
+func (r *Run) Next() []Task {
+	var tasks []Task
+	for again := true; again; {
+		again = false
+		for _, p := range r.parts() {
+			if p.status != LensQueued || p.handed {
+				continue
+			}
+			t := r.task(p)
+			if !r.opts.Fits(t.Model, t.Prompt) {
+				r.shrink(p, "")
+				again = true
+				continue
+			}
+			p.handed, tasks = true, append(tasks, t)
+		}
+		if again {
+			r.advance()
+		}
+	}
+	var required, optional []Task
+	for _, t := range tasks {
+		switch {
+		case !r.Live(t):
+		case t.Required:
+			required = append(required, t)
+		default:
+			optional = append(optional, t)
+		}
+	}
+	return append(required, optional...)
+}
+
+func (r *Run) task(p *part) Task {
+	t := Task{Lens: Verifier, Model: p.model, Attempt: p.number + 1, Required: p.required(), part: p}
+	switch {
+	case p.owner == nil:
+		t.Prompt, t.Scope = r.verifierPrompt(p)
+	case p.owner.lens.Name == Router:
+		choices := slices.DeleteFunc(slices.Clone(r.opts.Lenses), func(l lenses.Lens) bool { return !r.delegable(l.Name) })
+		t.Lens, t.Prompt = Router, lenses.RouterPrompt(r.partSubject(p), choices, len(r.opts.Ladder))
+	default:
+		t.Lens, t.Prompt = p.owner.lens.Name, p.owner.lens.Prompt(r.partSubject(p))
+	}
+	if p.owner != nil {
+		if t.Scope = r.change.scopeOf(p.files); len(p.owner.parts) == 1 && len(p.files) == len(p.owner.given) {
+			t.Scope = p.owner.scope
+		}
+	}
+	if p.problem != "" {
+		t.Prompt = t.Prompt.Retry(p.problem, p.details)
+	}
+	return t
+}
+
+// partSubject returns a part's files, with what the checks found in them and the names of the other changed files.
+func (r *Run) partSubject(p *part) lenses.Subject {
+	s := r.subject(p.files)
+	s.Tight = p.tight
+	shown := map[string]bool{}
+	for _, f := range p.files {
+		shown[f.Path()] = !lenses.IsLock(f.Path())
+	}
+	for _, f := range r.readable {
+		if !shown[f.Path()] {
+			s.Others = append(s.Others, f.Path())
+		}
+	}
+	for _, c := range r.checkReports {
+		if shown[c.File] && c.Commit == "" {
+			s.Known = append(s.Known, fmt.Sprintf("%s:%d %s %s", c.File, c.Line, c.Severity, c.Title))
+		}
+	}
+	return s
+}
+
+// Live reports whether a task's answer is still awaited. When it is not, its request can be cancelled.
+func (r *Run) Live(t Task) bool {
+	p := t.part
+	return p.status == LensQueued && p.handed && t.Attempt == p.number+1 || p.status == LensRunning && t.Attempt == p.number
+}
+
+// Start starts a task's clock, and returns its deadline. Starting it again does not extend that.
+func (r *Run) Start(t Task, now time.Time) time.Time {
+	p := t.part
+	if p.status == LensQueued && r.Live(t) {
+		p.status, p.number, p.handed, p.relabeled = LensRunning, t.Attempt, false, false
+		p.attempts = append(p.attempts, Attempt{
+			Number: t.Attempt, Scope: t.Scope, Status: LensRunning, Model: t.Model,
+			Started: now, Expires: now.Add(r.opts.Timeout), Prompt: t.Prompt.String(),
+		})
+	}
+	if a := p.attempt(t.Attempt); a != nil {
+		return a.Expires
+	}
+	return now
+}
+
+// Done reports whether no task is waiting or running.
+func (r *Run) Done() bool { return !slices.ContainsFunc(r.parts(), (*part).open) }

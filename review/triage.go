@@ -1,0 +1,113 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Errors of triage.
+var (
+	ErrNoSuchFinding = errors.New("no such finding")
+	ErrReasonNeeded  = errors.New("a HIGH, CRITICAL or blocking finding needs a reason to be dismissed")
+)
+
+// Decision returns the finding with that id, carrying the triage, after checking
+// that the triage is allowed. That copy is the decision: keep it, and hand it to
+// [Record.Apply] and to later runs. The record is left as it was.
+func (r *Record) Decision(id string, t Triage) (Finding, error) {
+	i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.ID == id })
+	if i < 0 {
+		i = slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Has(id) })
+	}
+	if i < 0 {
+		if j := slices.IndexFunc(r.Deferred, func(d Deferred) bool { return d.Has(id) }); j >= 0 {
+			return Finding{}, fmt.Errorf("finding %s is deferred as %s, so it does not count and takes no decision", id, r.Deferred[j].Reason)
+		}
+		return Finding{}, fmt.Errorf("%w: %q", ErrNoSuchFinding, id)
+	}
+	f := r.Findings[i]
+	f.Triage, f.Triage.Reason = t, strings.TrimSpace(t.Reason)
+	if t.State == Open {
+		f.Triage = Triage{State: Open}
+	}
+	if f.lacksReason() {
+		return Finding{}, fmt.Errorf("finding %s: %w", f.ID, ErrReasonNeeded)
+	}
+	return f, nil
+}
+
+// Apply brings the record's findings up to date with decisions, and derives its verdict again.
+func (r *Record) Apply(decisions []Finding) {
+	byID := decisionsByID(decisions)
+	r.Findings = slices.Clone(r.Findings)
+	for i := range r.Findings {
+		if d, ok := byID[r.Findings[i].ID]; ok {
+			r.Findings[i].decide(d)
+		}
+	}
+	r.judge()
+}
+
+func decisionsByID(decisions []Finding) map[string]Finding {
+	byID := make(map[string]Finding, len(decisions))
+	for _, d := range decisions {
+		byID[d.ID] = d
+	}
+	return byID
+}
+
+// decide gives a finding the triage of a decision. A dismissal lapses when the finding has come back more severe.
+func (f *Finding) decide(decision Finding) {
+	f.Triage = decision.Triage
+	f.Triage.State = cmp.Or(f.Triage.State, Open)
+	if f.Triage.State == Dismissed && !decision.Severity.AtLeast(f.Severity) || f.lacksReason() {
+		f.Triage = Triage{State: Open}
+	}
+}
+
+func (f *Finding) lacksReason() bool {
+	return f.Triage.State == Dismissed && f.NeedsReason() && strings.TrimSpace(f.Triage.Reason) == ""
+}
+
+// Decide replaces the decisions that the run knows of.
+func (r *Run) Decide(decisions []Finding) {
+	r.decided = r.atlas.acquaint(decisions)
+	r.decisions = decisionsByID(decisions)
+	r.changed()
+}
+
+// Own completes a finding that the user wrote, from its File, Line, Severity,
+// Title, Body and Triage. The result is a decision, and joins a run through [Run.Decide].
+func (r *Run) Own(f Finding) (Finding, error) {
+	own := report{Finding: Finding{
+		File: f.File, Line: f.Line, Severity: f.Severity, Lens: UserLens,
+		Title: cmp.Or(strings.TrimSpace(f.Title), headline(f.Body)), Body: f.Body, Triage: f.Triage,
+	}}
+	if _, err := ParseSeverity(string(f.Severity)); err != nil {
+		return Finding{}, err
+	}
+	if own.Title == "" {
+		return Finding{}, errors.New("a finding needs a title")
+	}
+	if r.change.Diff.File(f.File) == nil || !r.atlas.place(&own) || own.Quote == "" {
+		return Finding{}, fmt.Errorf("the change has no code at %s:%d to put a finding on", f.File, f.Line)
+	}
+	own.mask(r.opts.Mask)
+	own.ID = newRegistry(index(r.decided, r.past.prior)).fresh(&own)
+	own.seal()
+	return own.Finding, nil
+}
+
+// ownReports returns the user's own findings whose code is still in the change.
+func (r *Run) ownReports() []*report {
+	var own []*report
+	for _, k := range r.decided {
+		if k.Lens == UserLens && k.remains && r.change.Diff.File(k.File) != nil {
+			own = append(own, &k.report)
+		}
+	}
+	return own
+}
