@@ -42,7 +42,7 @@ func changedWords(line, other string) []extent {
 		}
 		at, i = end, i+1
 	}
-	if 2*kept < max(len(strings.TrimSpace(line)), len(strings.TrimSpace(other))) {
+	if 3*kept < max(len(strings.TrimSpace(line)), len(strings.TrimSpace(other))) {
 		return nil
 	}
 	return changed
