@@ -148,7 +148,7 @@ func parseHunkHeader(line string) (h Hunk, ok bool) {
 	var oldOK, newOK bool
 	h.OldStart, h.OldLines, oldOK = parseSpan(oldSpan)
 	h.NewStart, h.NewLines, newOK = parseSpan(newSpan)
-	h.Section = strings.TrimPrefix(section, " ")
+	h.Section = strings.TrimRight(strings.TrimPrefix(section, " "), "\r")
 	return h, opens && closes && oldOK && newOK
 }
 

@@ -83,7 +83,7 @@ func (p *parser) header(raw string) {
 		p.touch(unquote(strings.SplitN(line, " ", 3)[2]))
 		p.fail(p.line, hintCombined, "a merge's combined diff cannot be read")
 	case isOldHeader(line, p.rest):
-		if s == nil || s.oldName != "" || s.newName != "" || s.pastHeaders() {
+		if s == nil || s.oldName != "" || s.newName != "" || s.pastHeaders() || !s.owns(headerName(line), p.rest) {
 			s = p.openSection()
 		}
 		s.oldName = headerName(line)

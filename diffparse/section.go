@@ -17,6 +17,20 @@ type section struct {
 
 func (s *section) pastHeaders() bool { return len(s.Hunks) > 0 || s.Binary }
 
+// owns reports whether a "---" line, with rest after it, continues s. It does
+// not when s can stand on its headers alone, and the line names another file.
+func (s *section) owns(oldName, rest string) bool {
+	if !s.whole() {
+		return true
+	}
+	gitOld, gitNew := splitGitNames(s.gitNames, s.from)
+	if oldName != devNull {
+		return oldName == gitOld
+	}
+	next, _, _ := strings.Cut(rest, "\n")
+	return !strings.HasPrefix(next, "+++ ") || headerName(next) == gitNew
+}
+
 func (p *parser) openSection() *section {
 	p.closeSection()
 	p.section = &section{line: p.line}
@@ -87,7 +101,7 @@ func (s *section) paths() (oldPath, newPath string) {
 	from, to := cmp.Or(s.oldName, gitOld, s.newName), cmp.Or(s.newName, gitNew, s.oldName)
 	created, deleted := s.created || from == devNull, s.deleted || to == devNull
 	switch {
-	case gitOld != gitNew && dropFolder(gitOld) == dropFolder(gitNew):
+	case s.from == "" && gitOld != gitNew && dropFolder(gitOld) == dropFolder(gitNew):
 		from, to = dropFolder(gitOld), dropFolder(gitNew)
 	case s.gitNames != "" && gitOld == gitNew: // diff.noprefix
 	case (created || strings.HasPrefix(from, "a/")) && (deleted || strings.HasPrefix(to, "b/")):

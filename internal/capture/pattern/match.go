@@ -55,8 +55,10 @@ func matchStars(glob string, at int, name string) outcome {
 	next := len(glob) - len(rest)
 	deep := next-at > 1 && (at == 0 || glob[at-1] == '/') &&
 		(rest == "" || rest[0] == '/' || strings.HasPrefix(rest, `\/`))
-	if deep && strings.HasPrefix(rest, "/") && match(glob, next+1, name) == matched {
-		return matched
+	if deep && strings.HasPrefix(rest, "/") { // which also matches no folder at all
+		if got := match(glob, next+1, name); got == matched || got == hopeless {
+			return got
+		}
 	}
 	for i := 0; ; i++ {
 		switch got := match(glob, next, name[i:]); {
