@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -153,7 +154,8 @@ func (r *results) reasonToDrop(f *file, h hit) string {
 	// A change cannot excuse itself from a blocking rule, nor hide its own excuses.
 	strict := r.blocking || h.rule == ignoreDirective
 	for _, comment := range []diffparse.Line{h.line, f.line(h.line.New - 1)} {
-		if ignores(comment.Text, r.name, h.rule) && (!strict || comment.Kind == diffparse.Context) {
+		rules := f.ignoredAt(comment)
+		if (slices.Contains(rules, r.name) || slices.Contains(rules, h.rule)) && (!strict || comment.Kind == diffparse.Context) {
 			return "silenced by a " + ignoreDirective + " comment"
 		}
 	}

@@ -28,6 +28,10 @@ type file struct {
 	passages func() [][]diffparse.Line
 	// whole and maskedWhole return every line, where the file can be read.
 	whole, maskedWhole func() []string
+
+	mu sync.Mutex
+	// ignored remembers ignoredAt by line, since a minified line can have thousands of hits.
+	ignored map[int][]string
 }
 
 func newSnapshot(c review.Change, withheld func(string) bool, all bool) *snapshot {
@@ -36,7 +40,7 @@ func newSnapshot(c review.Change, withheld func(string) bool, all bool) *snapsho
 		return s
 	}
 	for i := range c.Diff.Files {
-		f := &file{File: &c.Diff.Files[i], snapshot: s, index: i}
+		f := &file{File: &c.Diff.Files[i], snapshot: s, index: i, ignored: map[int][]string{}}
 		f.whole = sync.OnceValue(func() []string { return f.readFrom(c) })
 		f.maskedWhole = sync.OnceValue(func() []string { return f.readFrom(s.masked()) })
 		f.passages = sync.OnceValue(func() [][]diffparse.Line {
@@ -102,6 +106,18 @@ func (f *file) line(n int) diffparse.Line {
 		l.Text = whole[n-1]
 	}
 	return l
+}
+
+func (f *file) ignoredAt(l diffparse.Line) []string {
+	if l.Kind == diffparse.Removed {
+		return nil
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if _, known := f.ignored[l.New]; !known {
+		f.ignored[l.New] = ignoredRules(l.Text)
+	}
+	return f.ignored[l.New]
 }
 
 // number places a line in the file as it is now. A check reports a removed line only when it is the first change.

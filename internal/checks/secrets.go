@@ -8,7 +8,8 @@ import (
 
 const (
 	privateKeyRule = "private-key"
-	keyFooter      = "-----END"
+	// shortestKey is the least that can follow a header, when the key is on the same line.
+	shortestKey = 64
 )
 
 func findSecrets(f *file) []hit {
@@ -29,7 +30,7 @@ func findSecrets(f *file) []hit {
 				title: "Secret (" + m.Rule + ")", body: m.Description,
 				fix: "Take it out, and read it from the environment or a secret store. If it was ever pushed, revoke it.",
 			}
-			h.continues = m.Rule == privateKeyRule && !strings.Contains(h.line.Text, keyFooter)
+			h.continues = m.Rule == privateKeyRule && len(h.line.Text)-(m.End-lineStart) < shortestKey
 			if m.Excused {
 				h.doubt = "gitleaks expects false alarms in such a file or line"
 			}
@@ -43,7 +44,7 @@ func findSecrets(f *file) []hit {
 func identity(text string, m secret.Match) string {
 	const longestKey = 16 << 10
 	if m.Rule == privateKeyRule {
-		if body, _, ok := strings.Cut(text[m.End:min(len(text), m.End+longestKey)], keyFooter); ok {
+		if body, _, ok := strings.Cut(text[m.End:min(len(text), m.End+longestKey)], "-----"); ok && len(body) >= shortestKey {
 			return body
 		}
 	}

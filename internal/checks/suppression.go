@@ -154,20 +154,18 @@ func quotedLength(text string) int {
 	return 0
 }
 
-// ignores reports whether line has a comment of ours that names one of rules.
-func ignores(line string, rules ...string) bool {
-	if !strings.Contains(strings.ToLower(line), ignoreDirective) {
-		return false
-	}
+// ignoredRules returns the rules that a comment of ours on the line names.
+func ignoredRules(line string) (rules []string) {
 	for comment := range comments(strings.ToLower(line)) {
 		list, ok := strings.CutPrefix(comment, ignoreDirective)
-		if list, found := strings.CutPrefix(strings.TrimSpace(list), ":"); ok && found {
+		if list, found := strings.CutPrefix(strings.TrimLeft(list, " "), ":"); ok && found {
 			for item := range strings.SplitSeq(list, ",") {
-				if words := strings.Fields(strings.ReplaceAll(item, "*/", " ")); len(words) > 0 && slices.Contains(rules, words[0]) {
-					return true
+				if words := strings.Fields(strings.ReplaceAll(item, "*/", " ")); len(words) > 0 {
+					rules = append(rules, words[0])
 				}
 			}
+			break
 		}
 	}
-	return false
+	return rules
 }

@@ -45,7 +45,7 @@ func chatRequest(c *conversation, d dialect) openai.ChatCompletionRequest {
 	}
 	switch d.limitField {
 	case maxTokens, maxTokensAfterAll:
-		req.MaxTokens = d.outputTokens()
+		req.MaxTokens = d.outputTokens() //nolint:staticcheck // it is the only limit that Ollama and many others read
 	case maxCompletionTokens:
 		req.MaxCompletionTokens = d.outputTokens()
 	}

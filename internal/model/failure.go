@@ -110,10 +110,10 @@ func number(text string, patterns ...string) int {
 func (c complaint) transient(t *transient) error {
 	after := c.header.Get("Retry-After")
 	t.until, _ = http.ParseTime(after)
-	inMilliseconds, _ := time.ParseDuration(c.header.Get("Retry-After-Ms") + "ms")
-	inSeconds, _ := time.ParseDuration(after + "s")
+	exact, _ := time.ParseDuration(c.header.Get("Retry-After-Ms") + "ms")
+	rounded, _ := time.ParseDuration(after + "s")
 	inBody := time.Duration(number(c.body, `"retryDelay": ?"(\d{1,6})`)) * time.Second
-	t.after = cmp.Or(inMilliseconds, inSeconds, inBody)
+	t.after = cmp.Or(exact, rounded, inBody)
 	return t
 }
 

@@ -27,7 +27,7 @@ type Match struct {
 func Find(path, text string) []Match { return rules().find(path, text) }
 
 func (s *ruleSet) find(path, text string) []Match {
-	var found []Match
+	found := s.encoded(text)
 	for i, windows := range s.windows(text) {
 		if r := s.Rules[i]; r.reads(path) {
 			for _, w := range windows {

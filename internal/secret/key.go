@@ -131,7 +131,7 @@ func base64Words(text string, line span) []span {
 		default:
 			start, letters := at, false
 			for ; at < line.end && isBase64(text[at]); at++ {
-				letters = letters || text[at] >= 'A'
+				letters = letters || isLetter(text[at])
 			}
 			if letters {
 				words = append(words, span{start, at})
@@ -141,6 +141,8 @@ func base64Words(text string, line span) []span {
 	return words
 }
 
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+
 func isBase64(b byte) bool {
-	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '+' || b == '/' || b == '='
+	return isLetter(b) || '0' <= b && b <= '9' || b == '+' || b == '/' || b == '='
 }

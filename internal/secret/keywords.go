@@ -43,6 +43,8 @@ func (s *ruleSet) windows(text string) map[int][]span {
 				continue
 			}
 			switch r := s.Rules[word.rule]; {
+			case len(word.text) == 2 && at > 0 && isLetter(text[at-1]) && strings.HasPrefix(r.Regex.source, `\b`):
+				// The "ey" that starts a JWT also ends every "key".
 			case r.readsWholeText():
 				found[word.rule] = []span{{0, len(text)}}
 			case r.ID != genericRule:
@@ -73,7 +75,7 @@ func linesOf(rule string) int {
 // widen adds the text around a keyword to a rule's windows. It looks only so far
 // along a line, so that minified code costs no more than any other.
 func widen(windows []span, text string, at, lines int) []span {
-	const reach = 256
+	const reach, longestToken = 256, 8 << 10
 	limit := min(len(text), at+lines*reach)
 	if last := len(windows) - 1; last >= 0 && windows[last].end >= limit {
 		return windows
@@ -87,7 +89,7 @@ func widen(windows []span, text string, at, lines int) []span {
 			break
 		}
 	}
-	for w.end = end; w.end < len(text) && text[w.end-1] > ' ' && text[w.end-1] != '"'; {
+	for w.end = end; w.end < min(len(text), end+longestToken) && text[w.end-1] > ' ' && text[w.end-1] != '"'; {
 		w.end++
 	}
 	return join(windows, w)

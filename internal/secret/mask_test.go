@@ -65,6 +65,9 @@ func TestMask(t *testing.T) {
 		{"a key in joined strings", quoted(pem), quoted(maskedPEM)},
 		{"an encrypted key", armour(pem), armour(maskedPEM)},
 		{"a key in JSON", `{"k":"` + strings.ReplaceAll(pem, "\n", `\n`) + `","id":1}`, `{"k":"` + header + `\n[REDACTED]\n` + footer + `\n","id":1}`},
+		{"a key in base64", "data: " + base64.RawStdEncoding.EncodeToString([]byte(pem)), "data: [REDACTED]"},
+		{"a token in base64", "x=" + base64.RawStdEncoding.EncodeToString([]byte("user:"+token)), "x=[REDACTED]"},
+		{"words in base64", base64.StdEncoding.EncodeToString([]byte("nothing in here is a secret")), ""},
 		{"a key with no end", header + "\n" + random("d", 50), header + "\n[REDACTED]"},
 		{"the middle of a key", "12 + " + keyLines[1] + "\n13 + " + keyLines[2], "12 + [REDACTED]\n13 + [REDACTED]"},
 		{"the end of a key", keyLines[3] + "\n" + footer, "[REDACTED]\n" + footer},
@@ -96,13 +99,17 @@ func TestMaskKeepsLinesAndIsIdempotent(t *testing.T) {
 	}
 }
 
-func BenchmarkMaskMinified(b *testing.B) {
-	for _, size := range []int{1000, 10000} {
-		text := strings.Repeat(`function(e){return e.key==="sk"?t.token:{apiKey:e.keys[0]}},`, size)
-		b.Run(fmt.Sprint(len(text), "bytes"), func(b *testing.B) {
-			for b.Loop() {
-				Mask(text)
-			}
-		})
+func BenchmarkMaskOneLongLine(b *testing.B) {
+	for _, size := range []int{200_000, 2_000_000} {
+		const code = `function(e){return e.key==="sk"?t.token:{apiKey:e.keys[0]}},`
+		noise := make([]byte, size*3/4)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+		for name, text := range map[string]string{"minified": strings.Repeat(code, size/len(code)), "base64": base64.StdEncoding.EncodeToString(noise)} {
+			b.Run(fmt.Sprint(name, size), func(b *testing.B) {
+				for b.Loop() {
+					Mask(text)
+				}
+			})
+		}
 	}
 }

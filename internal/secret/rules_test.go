@@ -25,7 +25,7 @@ func sample(rng *rand.Rand, re *syntax.Regexp) string {
 		}
 		return string(re.Rune)
 	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		return " "
+		return "."
 	case syntax.OpCharClass:
 		var choices []rune
 		for i := 0; i < len(re.Rune); i += 2 {
