@@ -33,6 +33,7 @@ func keyTable() []action {
 		{section: triage, name: "dismiss", keys: "d", help: "dismiss; a serious finding takes a reason", offer: when(onFinding, "dismiss"), do: (*model).dismiss},
 		{section: triage, name: "retry", keys: "r", help: "retry this finding or this lens", offer: offerRetry, do: (*model).retry},
 		{section: triage, name: "undo", keys: "u", help: "undo the last decision", offer: when((*model).anyDecided, "undo"), do: (*model).undo},
+		{section: triage, name: "reopen", keys: "o", help: "take back the decision on this finding", do: (*model).reopen},
 		{section: look, name: "open", keys: "enter", help: "open a finding, fold, file or lens", offer: offerOpen, command: (*model).open},
 		{section: look, name: "view", keys: "v", help: "switch between findings and files", offer: offerView, do: (*model).switchView},
 		{section: look, name: "split", keys: "s", help: "diff side by side, or unified", offer: when(inFiles, "split"), do: (*model).toggleSplit},

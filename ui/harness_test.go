@@ -108,7 +108,7 @@ func newBench(t testing.TB, s engine.State, w, h int, configure ...func(*Options
 		c(&opts)
 	}
 	var err error
-	term := terminal{out: &b.sent, profile: termenv.TrueColor, getenv: func(name string) string { return b.env[name] }}
+	term := terminal{out: &b.sent, profile: termenv.TrueColor, canSuspend: true, getenv: func(name string) string { return b.env[name] }}
 	if b.model, err = newModel(t.Context(), opts, term); err != nil {
 		t.Fatal(err)
 	}

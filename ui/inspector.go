@@ -57,12 +57,13 @@ func (m *model) inspect() {
 		m.overlay = &pager{title: "Checks", text: m.checksText}
 	default:
 		p := &pager{title: c.name, actions: []pagerAction{{"retry", "retry"}}}
-		p.text = func(w int) []string { return m.lensText(p, w) }
+		wrapped := map[proseKey][]string{} // prompts are long, and each new state redraws them
+		p.text = func(w int) []string { return m.lensText(p, wrapped, w) }
 		m.lenses.name, m.overlay = c.name, p
 	}
 }
 
-func (m *model) lensText(p *pager, w int) []string {
+func (m *model) lensText(p *pager, wrapped map[proseKey][]string, w int) []string {
 	c, _ := m.currentCard()
 	if c.lens == nil {
 		return nil
@@ -92,7 +93,11 @@ func (m *model) lensText(p *pager, w int) []string {
 		for _, part := range []struct{ name, text string }{{"raw answer", a.Answer}, {"prompt", a.Prompt}} {
 			p.marks = append(p.marks, len(s.lines)+1)
 			s.heading(fmt.Sprintf("Attempt %d: %s", a.Number, part.name))
-			s.lines = append(s.lines, paragraphs(cmp.Or(part.text, "(none)"), w)...)
+			key := proseKey{text: cmp.Or(part.text, "(none)"), width: w}
+			if wrapped[key] == nil {
+				wrapped[key] = paragraphs(key.text, w)
+			}
+			s.lines = append(s.lines, wrapped[key]...)
 		}
 	}
 	return s.lines

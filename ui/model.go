@@ -183,8 +183,11 @@ func (m *model) press(key tea.KeyMsg) tea.Cmd {
 	switch {
 	case key.Type == tea.KeyCtrlC:
 		return tea.Quit
-	case key.Type == tea.KeyCtrlZ:
+	case key.Type == tea.KeyCtrlZ && m.term.canSuspend:
 		return tea.Suspend
+	case key.Type == tea.KeyCtrlZ:
+		m.refuse("there is no shell to suspend to")
+		return nil
 	case m.tooSmall():
 		if m.keys.action(key).name == "quit" {
 			return tea.Quit

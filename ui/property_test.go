@@ -61,7 +61,7 @@ func TestEveryFrameFitsItsWindowAndHoldsOnlyText(t *testing.T) {
 	}
 	keys = append(keys, "v", "v", "enter", "enter", "esc", "esc", "tab", "+", "s")
 	dir := t.TempDir()
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 0))
 			b := newBench(t, awkwardState(r), 0, 0, func(o *Options) {

@@ -15,9 +15,10 @@ import (
 
 // terminal is what the workbench knows of its surroundings.
 type terminal struct {
-	out     io.Writer
-	profile termenv.Profile
-	getenv  func(string) string
+	out        io.Writer
+	profile    termenv.Profile
+	getenv     func(string) string
+	canSuspend bool
 
 	// asked is set until the background colour arrives, and inReply while it does.
 	asked, inReply bool

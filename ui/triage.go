@@ -78,6 +78,18 @@ func (m *model) decide(f *review.Finding, state review.TriageState, reason strin
 	return true
 }
 
+func (m *model) reopen() {
+	switch f := m.needFinding(); {
+	case f == nil:
+	case stateOf(f) == review.Open:
+		m.refuse("this finding is already open")
+	default:
+		if s, err := m.Review.Decide(f.ID, review.Open, ""); !m.failed(err) {
+			m.show(s)
+		}
+	}
+}
+
 func (m *model) undo() {
 	id, s, err := m.Review.Undo()
 	if m.failed(err) {

@@ -44,6 +44,10 @@ func TestUndoReturnsToTheFindingEvenPastAFilter(t *testing.T) {
 	b.hit("a", "/", "nolint", "enter", "u").shows("5 open", "comes from the URL")
 }
 
+func TestReopen(t *testing.T) {
+	newBench(t, finished(), 80, 24).hit("o").shows("already open").hit("aago").shows("4 open · 1 accepted", "comes from the URL")
+}
+
 func TestPastedTextPressesNoKeys(t *testing.T) {
 	b := newBench(t, finished(), 80, 24)
 	b.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("a"), Paste: true})

@@ -79,7 +79,7 @@ func Run(ctx context.Context, opts Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	profile := termenv.NewOutput(os.Stdout, termenv.WithTTY(true)).EnvColorProfile()
-	m, err := newModel(ctx, opts, terminal{out: os.Stdout, profile: profile, getenv: os.Getenv})
+	m, err := newModel(ctx, opts, terminal{out: os.Stdout, profile: profile, getenv: os.Getenv, canSuspend: underJobControl()})
 	if err != nil {
 		return err
 	}
