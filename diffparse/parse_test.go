@@ -161,14 +161,7 @@ func FuzzParse(f *testing.F) {
 			if !slices.Contains(d.Touched, file.Path()) {
 				t.Fatalf("%q is not in %q", file.Path(), d.Touched)
 			}
-			for _, r := range file.Ranges() {
-				if r.Start < 1 || r.End < r.Start {
-					t.Fatalf("range %v", r)
-				}
-				if l, ok := file.Line(r.End); ok && l.New != r.End {
-					t.Fatalf("Line(%d) is line %d", r.End, l.New)
-				}
-			}
+			checkRanges(t, &file)
 		}
 		if err != nil || slices.ContainsFunc(d.Files, func(f File) bool { return f.Binary || f.changesType() }) {
 			return
@@ -182,4 +175,15 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("read %q, wrote %q, read %q", describe(d), &written, describe(again))
 		}
 	})
+}
+
+func checkRanges(t *testing.T, file *File) {
+	for _, r := range file.Ranges() {
+		if r.Start < 1 || r.End < r.Start {
+			t.Fatalf("range %v", r)
+		}
+		if l, ok := file.Line(r.End); ok && l.New != r.End {
+			t.Fatalf("Line(%d) is line %d", r.End, l.New)
+		}
+	}
 }

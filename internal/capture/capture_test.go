@@ -235,3 +235,17 @@ func TestRepositoryFacts(t *testing.T) {
 		t.Errorf("in a bare repository: %v", err)
 	}
 }
+
+func TestNestedRepositoryWithNoCommit(t *testing.T) {
+	r := gittest.New(t)
+	commitFile(r, "first")
+	r.Git("init", "-q", "new project")
+	r.Write("new project/x", "x")
+	r.Write("work", "x")
+	for _, layout := range []string{"--no-split-index", "--split-index"} {
+		r.Git("update-index", layout)
+		c := take(t, r, Request{})
+		wantList(t, layout, paths(c.Files), "work")
+		wantList(t, layout, c.Notices, `folder "new project" is left out: it is a repository with no commit`)
+	}
+}

@@ -3,6 +3,7 @@
 package gitrepo
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 
@@ -17,7 +18,7 @@ type folder struct {
 
 func openFolder(name string) (folder, []fs.DirEntry, error) {
 	fd, err := unix.Open(name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	if err == unix.EINTR {
+	if errors.Is(err, unix.EINTR) {
 		return openFolder(name)
 	} else if err != nil {
 		return folder{}, nil, &fs.PathError{Op: "open", Path: name, Err: err}
@@ -35,7 +36,7 @@ func (f folder) close() { _ = f.file.Close() }
 func (f folder) lstat(item fs.DirEntry) (fileStat, error) {
 	var raw unix.Stat_t
 	err := unix.Fstatat(f.fd, item.Name(), &raw, unix.AT_SYMLINK_NOFOLLOW)
-	if err == unix.EINTR {
+	if errors.Is(err, unix.EINTR) {
 		return f.lstat(item)
 	}
 	s := fileStat{

@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -80,24 +81,40 @@ func (p *program) addAll(ctx context.Context, base string, scan Scan) (*Pending,
 	if err != nil {
 		return nil, err
 	}
+	pending, add := &Pending{}, []string{"--no-literal-pathspecs", "add", "-A", "--", "."}
 	untracked, selected := map[string]bool{}, 0
-	for _, path := range splitNUL(others) {
-		untracked[strings.TrimSuffix(path, "/")] = true
-		if scan.Selects(path) {
+	for _, entry := range splitNUL(others) {
+		path, isRepo := strings.CutSuffix(entry, "/")
+		if untracked[path] = true; scan.Selects(path) {
 			selected++
+		}
+		if !isRepo {
+			continue
+		}
+		commit, _, err := p.repo.nestedCommit(path)
+		if err != nil {
+			return nil, err
+		}
+		if commit == "" { // git add would give up
+			add = append(add, ":(exclude,literal)"+path)
+			pending.Notices = append(pending.Notices, fmt.Sprintf(noticeNoCommit, path))
 		}
 	}
 	if selected > MaxFiles {
 		return nil, ErrTooManyFiles
 	}
 	// Status 1 says that files outside a sparse checkout were left alone.
-	if _, err := p.query(ctx, quietly("add", "-A")...); err != nil {
+	if _, err := p.query(ctx, quietly(add...)...); err != nil {
 		return nil, err
 	}
-	deltas, err := p.diffIndex(ctx, base)
-	if err != nil {
+	if pending.Deltas, err = p.diffIndex(ctx, base); err != nil {
 		return nil, err
 	}
+	return pending, p.readAdded(pending.Deltas, untracked, scan)
+}
+
+// readAdded completes deltas with what only the scratch objects hold.
+func (p *program) readAdded(deltas []Delta, untracked map[string]bool, scan Scan) error {
 	var budget Budget
 	for i := range deltas {
 		d := &deltas[i]
@@ -110,10 +127,10 @@ func (p *program) addAll(ctx context.Context, base string, scan Scan) (*Pending,
 			err = budget.Spend(len(d.Content.Text))
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return &Pending{Deltas: deltas}, nil
+	return nil
 }
 
 func (p *program) diffIndex(ctx context.Context, base string) ([]Delta, error) {

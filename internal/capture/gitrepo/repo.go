@@ -57,13 +57,19 @@ func Open(dir string) (*Repo, error) {
 	return r, r.load()
 }
 
-// openNested opens the repository whose working tree is dir, or returns nil.
-func openNested(dir string) (*Repo, error) {
-	r := &Repo{Root: dir, GitDir: gitDirOf(dir), env: func(string) string { return "" }}
-	if r.GitDir == "" {
-		return nil, nil
+const noticeNoCommit = "folder %q is left out: it is a repository with no commit"
+
+// nestedCommit returns the HEAD of the repository whose working tree is at path, if there is one.
+func (r *Repo) nestedCommit(path string) (commit string, isRepo bool, err error) {
+	dir := filepath.Join(r.Root, path)
+	nested := &Repo{Root: dir, GitDir: gitDirOf(dir), env: func(string) string { return "" }}
+	if nested.GitDir == "" {
+		return "", false, nil
 	}
-	return r, r.load()
+	if err = nested.load(); err == nil {
+		_, commit, err = nested.Head()
+	}
+	return commit, true, err
 }
 
 func (r *Repo) load() (err error) {

@@ -149,7 +149,7 @@ func (k *walker) trackedChild(f folder, item fs.DirEntry, path string, entries [
 	case e.assumed() || e.skipWorktree() && k.sparse == nil:
 		return true, nil
 	case item.IsDir():
-		commit, _, err := k.nestedCommit(path)
+		commit, _, err := k.repo.nestedCommit(path)
 		if commit != "" {
 			k.suspect(suspect{path, e, fileStat{mode: ModeSubmodule}, commit})
 		}
@@ -181,10 +181,10 @@ func (k *walker) untracked(f folder, dir string, items map[string]fs.DirEntry, i
 		var err error
 		if !item.IsDir() {
 			s.fileStat, err = k.stat(f, item, path, nil)
-		} else if s.commit, nested, err = k.nestedCommit(path); s.commit != "" {
+		} else if s.commit, nested, err = k.repo.nestedCommit(path); s.commit != "" {
 			s.mode = ModeSubmodule
 		} else if nested {
-			k.notice("folder %q is left out: it is a repository with no commit", path)
+			k.notice(noticeNoCommit, path)
 		} else {
 			err = k.descend(path+"/", nil, ignores)
 		}
@@ -196,16 +196,6 @@ func (k *walker) untracked(f folder, dir string, items map[string]fs.DirEntry, i
 		}
 	}
 	return nil
-}
-
-// nestedCommit returns the HEAD of the repository at path, if there is one.
-func (k *walker) nestedCommit(path string) (commit string, isRepo bool, err error) {
-	nested, err := openNested(k.onDisk(path))
-	if nested == nil || err != nil {
-		return "", nested != nil, err
-	}
-	_, commit, err = nested.Head()
-	return commit, true, err
 }
 
 // stat looks at a file, and gives it the mode that git add would. e may be nil.
