@@ -35,6 +35,9 @@ const (
 func Parse(text string) (*Diff, error) {
 	p := parser{rest: strings.TrimPrefix(text, "\ufeff"), touched: map[string]bool{}}
 	blank := strings.TrimSpace(p.rest) == ""
+	if first, _, _ := strings.Cut(p.rest, "\n"); strings.Contains(first, "\r@@ -") {
+		p.fail(1, hintEdited, "the diff's lines end in CR alone")
+	}
 	for p.rest != "" {
 		p.header(p.next())
 	}

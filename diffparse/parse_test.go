@@ -71,6 +71,7 @@ var samples = []struct {
 	{"a count past any file", headerX + "@@ -1 +1,99999999999999999999 @@\n", "x>x", "x", "diff line 4: malformed hunk header"},
 	{"a hunk alone", oneEdit, "", "", "diff line 1: hunk has no file header"},
 	{"a combined diff", "diff --cc x\n", "", "x", "diff line 1: a merge's combined diff cannot be read"},
+	{"saved with CR", "--- x\r+++ x\r@@ -1 +1 @@\r-a\r+b", "", "", "diff line 1: the diff's lines end in CR alone"},
 	{"not a diff", "hello\n", "", "", "diff line 1: the text holds no unified diff"},
 }
 

@@ -34,11 +34,12 @@ func BenchmarkLocalChange(b *testing.B) {
 		name  string
 		build func(*testing.B, *gittest.Repo)
 	}{
+		// These go first: Linux counts this process's own peak in its children's.
+		{"rewrite-new-lines", func(_ *testing.B, r *gittest.Repo) { rewrite(r, 1e9) }},
+		{"rewrite-same-lines", func(_ *testing.B, r *gittest.Repo) { rewrite(r, 5000) }},
 		{"go-tree", func(b *testing.B, r *gittest.Repo) { goTree(b, r, source, 1, 0) }},
 		{"20000-commits", func(b *testing.B, r *gittest.Repo) { goTree(b, r, source, 1, 20_000) }},
 		{"ten-go-trees", func(b *testing.B, r *gittest.Repo) { goTree(b, r, source, 10, 0) }},
-		{"rewrite-new-lines", func(_ *testing.B, r *gittest.Repo) { rewrite(r, 1e9) }},
-		{"rewrite-same-lines", func(_ *testing.B, r *gittest.Repo) { rewrite(r, 5000) }},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
 			r := gittest.New(b)
