@@ -13,11 +13,16 @@ import (
 func TestIntegrationNewGit(t *testing.T) {
 	git := os.Getenv("LENSREVIEW_TEST_NEW_GIT")
 	if git == "" {
-		t.Fatal("set LENSREVIEW_TEST_NEW_GIT to a git of version 2.48 or later")
+		t.Fatal("set LENSREVIEW_TEST_NEW_GIT to a git of version 2.52 or later")
 	}
 	t.Setenv("PATH", filepath.Dir(git)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	checkStates(t, append(states(),
 		state{name: "reftable", init: []string{"--ref-format=reftable"}, needs: "reftable", build: after()},
+		state{name: "an optional excludesFile", build: in(func(_ *testing.T, r *gittest.Repo) {
+			r.Git("config", "core.excludesFile", ":(optional)~/ignore")
+			r.At(r.Home).Write("ignore", ".env\n")
+			r.Write(".env", "x")
+		})},
 		state{name: "relative worktree", build: func(t *testing.T, r *gittest.Repo) *gittest.Repo {
 			dir := filepath.Join(gittest.TempDir(t), "linked")
 			r.Git("worktree", "add", "-q", "--relative-paths", "-b", "linked", dir)

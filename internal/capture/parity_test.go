@@ -166,6 +166,12 @@ func checkPatch(t *testing.T, r *gittest.Repo, c *Change) {
 	git := scratchGit(t, r)
 	_, err := git("", "read-tree", c.BaseSHA)
 	must(t, err)
+	for _, f := range c.Diff.Files {
+		if f.Binary && f.OldPath != "" { // left out of the patch, it could stand in a new file's way
+			_, err := git("", "update-index", "--force-remove", "--", f.OldPath)
+			must(t, err)
+		}
+	}
 	if _, err := git(patch.String(), "apply", "--cached", "--whitespace=nowarn"); err != nil {
 		t.Fatalf("%v\n%s", err, &patch)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/user"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -43,7 +44,7 @@ func (c config) flag(key string, fallback bool) bool {
 // name in the user's git folder.
 func (r *Repo) userFile(key, name string) string {
 	if named, ok := r.config[canonicalKey(key)]; ok {
-		return readOptional(under(r.Root, expandHome(named)))
+		return readOptional(under(r.Root, expandPath(named)))
 	}
 	return readOptional(userConfigDir(), name)
 }
@@ -54,9 +55,19 @@ func userConfigDir() string {
 	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), home()+"/.config"), "git")
 }
 
-func expandHome(name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.ToSlash(home()) + "/" + rest
+// expandPath reads a configuration value that names a file.
+func expandPath(name string) string {
+	name = strings.TrimPrefix(name, ":(optional)")
+	first, rest, _ := strings.Cut(name, "/")
+	login, atHome := strings.CutPrefix(first, "~")
+	if !atHome {
+		return name
+	}
+	if login == "" {
+		return filepath.Join(home(), rest)
+	}
+	if account, err := user.Lookup(login); err == nil {
+		return filepath.Join(account.HomeDir, rest)
 	}
 	return name
 }
@@ -146,7 +157,7 @@ func (c configReader) read(file string, depth int) error {
 			}
 		}
 		if include {
-			return c.read(under(filepath.Dir(file), expandHome(value)), depth+1)
+			return c.read(under(filepath.Dir(file), expandPath(value)), depth+1)
 		}
 		return nil
 	})
