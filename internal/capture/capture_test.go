@@ -148,8 +148,10 @@ func TestRenames(t *testing.T) {
 	for _, name := range []string{"moved", "edited", "rewritten", "hidden"} {
 		r.Write(name, body(name))
 	}
+	r.Symlink("to", "moved")
 	r.Commit("first")
-	r.Git("rm", "-q", "moved", "edited", "rewritten", "hidden")
+	r.Git("rm", "-q", "moved", "edited", "rewritten", "hidden", "to")
+	r.Symlink("z", "moved")
 	r.Write("to/moved", body("moved"))
 	r.Write("to/other", body("edited")+"more\n")
 	r.Write("to/rewritten", "a line of rewritten\n"+body("something else"))
@@ -158,7 +160,7 @@ func TestRenames(t *testing.T) {
 	for _, f := range checkParity(t, r, "").Diff.Files {
 		got = append(got, f.OldPath+">"+f.NewPath)
 	}
-	wantList(t, "files", got, "hidden>", "rewritten>", "moved>to/moved", "edited>to/other", ">to/rewritten", ">vendor/hidden")
+	wantList(t, "files", got, "hidden>", "rewritten>", "to>", "moved>to/moved", "edited>to/other", ">to/rewritten", ">vendor/hidden", ">z")
 }
 
 func TestNamesAreSpelledAsOnDisk(t *testing.T) {

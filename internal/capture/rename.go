@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/lensreview/lensreview/internal/capture/gitrepo"
 )
 
 // minSimilarity is git's: half of the larger file's bytes are in lines that both have.
@@ -28,9 +30,12 @@ type renames struct {
 func joinRenames(pairs []pair, allowed func(from, to string) bool) []pair {
 	var deleted, added []int
 	for i, p := range pairs {
-		if p.new.path == "" {
+		switch {
+		case cmp.Or(p.old.Mode, p.new.Mode) == gitrepo.ModeSymlink:
+			// A moved symlink may point elsewhere, so it is read as a new one.
+		case p.new.path == "":
 			deleted = append(deleted, i)
-		} else if p.old.path == "" {
+		case p.old.path == "":
 			added = append(added, i)
 		}
 	}
