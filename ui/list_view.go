@@ -39,8 +39,11 @@ func (m *model) listTitle(w int) string {
 	if l.query != "" {
 		return title + " " + t.Accent.Paint("/"+safe(l.query))
 	}
-	if len(m.state.Record.Findings) == 0 {
+	if len(l.rows) == 0 {
 		return title
+	}
+	if len(m.state.Record.Findings) == 0 {
+		return title + t.Muted.Paint(" none that count")
 	}
 	open := nonzero(l.states[review.Open], "open")
 	if open == "" {
