@@ -38,7 +38,7 @@ func (l Lens) Prompt(s Subject) Prompt {
 	}
 	writeDocuments(&extra, heading, l.Documents(s.Background))
 	s.writeLocks(&extra)
-	own := fence(extra.String()) + "# Your lens: " + l.Name + "\n\n" + l.Description + "\n\n" + l.Brief + "\n\n" + embeddedText("prompts/answer.md")
+	own := Untrusted(extra.String()) + "# Your lens: " + l.Name + "\n\n" + l.Description + "\n\n" + l.Brief + "\n\n" + embeddedText("prompts/answer.md")
 	return Prompt{Shared: s.shared(), Own: own, Schema: answerSchema()}
 }
 
@@ -57,7 +57,7 @@ func (l Lens) Documents(b Background) []Document {
 func RouterPrompt(s Subject, choices []Lens, rungs int) Prompt {
 	var locks, own strings.Builder
 	s.writeLocks(&locks)
-	own.WriteString(fence(locks.String()) + embeddedText("prompts/router.md") + "\n")
+	own.WriteString(Untrusted(locks.String()) + embeddedText("prompts/router.md") + "\n")
 	fmt.Fprintf(&own, "The ladder has %d rung(s), and you are on rung 1. You may delegate to:\n\n", rungs)
 	for _, l := range choices {
 		fmt.Fprintf(&own, "- %s: %s\n", l.Name, l.Description)
@@ -89,13 +89,13 @@ func VerifierPrompt(s Subject, claims []Claim) Prompt {
 			fmt.Fprintf(&notes, "\nThe user asked for another look at %s. Weigh their note against the code: %q\n", c.ID, c.Note)
 		}
 	}
-	return Prompt{Shared: preamble + fence(material.String()), Own: embeddedText("prompts/verifier.md") + notes.String(), Schema: verifierSchema()}
+	return Prompt{Shared: preamble + Untrusted(material.String()), Own: embeddedText("prompts/verifier.md") + notes.String(), Schema: verifierSchema()}
 }
 
 // Retry returns the prompt with a last section that says what was wrong with the previous answer.
 // The details may quote that answer or the change, so they are fenced.
 func (p Prompt) Retry(problem string, details []string) Prompt {
-	p.Own += "\n# This is a retry\n\n" + fence(strings.Join(details, "\n")) + problem + "\nAnswer again in full, with the JSON object alone.\n"
+	p.Own += "\n# This is a retry\n\n" + Untrusted(strings.Join(details, "\n")) + problem + "\nAnswer again in full, with the JSON object alone.\n"
 	return p
 }
 
@@ -107,7 +107,7 @@ func (s Subject) shared() string {
 	s.writeChange(&b)
 	writeList(&b, "also changed, not shown here", s.Others, 30)
 	writeList(&b, "already found by automatic checks", s.Known, 30)
-	return preamble + fence(b.String()) + embeddedText("prompts/ground.md") + "\n"
+	return preamble + Untrusted(b.String()) + embeddedText("prompts/ground.md") + "\n"
 }
 
 func (s Subject) writeChange(b *strings.Builder) {
@@ -146,8 +146,8 @@ func writeDocuments(b *strings.Builder, heading string, docs []Document) {
 	}
 }
 
-// fence wraps untrusted text in markers that hold its own hash, which the text therefore cannot contain.
-func fence(text string) string {
+// Untrusted fences text between markers that hold its own hash, which the text therefore cannot contain.
+func Untrusted(text string) string {
 	if text = strings.Trim(text, "\n"); text == "" {
 		return ""
 	}

@@ -109,7 +109,7 @@ func NewRun(change *Change, opts Options) (*Run, error) {
 	r := &Run{change: change, opts: opts, policy: *opts.Policy, atlas: newAtlas(change), readable: change.Readable()}
 	r.verifier = newVerifier()
 	r.past = r.atlas.recall(opts.Previous)
-	r.Decide(opts.Decisions)
+	r.know(opts.Decisions)
 	r.Checked(opts.Checks...)
 	r.plan()
 	r.advance()
@@ -231,7 +231,7 @@ func (r *Run) Record() Record {
 		rec.Lenses = append(rec.Lenses, l.entry(m.findings))
 		rec.ParseErrors = append(rec.ParseErrors, l.sortedParseErrors()...)
 	}
-	rec.Stages = append([]Stage{checksStage(r.checks), r.routerStage(), verifyStage(m.findings)}, r.setbacks...)
+	rec.Stages = append([]Stage{checksStage(r.opts.Checks), r.routerStage(), verifyStage(m.findings)}, r.setbacks...)
 	rec.conclude(r.change, r.policy)
 	return rec
 }
@@ -262,9 +262,15 @@ func (r *Record) addChecks(results []CheckResult) {
 	}
 }
 
+// checksStage judges the checks that every review starts with. Tools that report later cap nothing unless the policy names them.
 func checksStage(results []CheckResult) Stage {
 	if len(results) == 0 {
 		return Stage{Stage: stageChecks, Status: StageSkipped, Reason: "no check was run"}
+	}
+	for _, c := range results {
+		if c.Status == CheckFailed || c.Status == CheckExpired {
+			return Stage{Stage: stageChecks, Status: StageFailed, Reason: because(c.Tool+" did not finish", c.Reason)}
+		}
 	}
 	return Stage{Stage: stageChecks, Status: StageOK}
 }

@@ -74,6 +74,11 @@ func (f *Finding) lacksReason() bool {
 
 // Decide replaces the decisions that the run knows of.
 func (r *Run) Decide(decisions []Finding) {
+	r.know(decisions)
+	r.advance() // a reopened finding may need the verifier
+}
+
+func (r *Run) know(decisions []Finding) {
 	r.decided = r.atlas.acquaint(decisions)
 	r.decisions = decisionsByID(decisions)
 	r.changed()

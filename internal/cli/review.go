@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lensreview/lensreview/internal/config"
+	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/review"
+)
+
+// reviewFlags say how a change is reviewed.
+type reviewFlags struct {
+	model modelFlags
+
+	spec, depth, lenses         string
+	attempts                    int
+	contextTokens, budgetTokens int
+	noCache, dryRun             bool
+}
+
+func (f *reviewFlags) register(cmd *cobra.Command) {
+	f.model.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.spec, "spec", "", "hold the change to what `FILE` asks for")
+	flags.StringVar(&f.depth, "depth", "", "`full` sends the change to every lens; quick lets one router delegate, and costs less")
+	flags.StringVar(&f.lenses, "lens", "", "run only the lenses `a,b`")
+	flags.BoolVar(&f.noCache, "no-cache", false, "ask again, even where an answer is cached")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would be sent, and to whom, and send nothing")
+	flags.DurationVar(&f.model.timeout, "timeout", 5*time.Minute, "the time that each attempt has")
+	flags.IntVar(&f.attempts, "attempts", 3, "the tries that each lens has")
+	flags.IntVar(&f.model.jobs, "jobs", 0, "send `N` requests at once (default 16, or 2 for a local server's preset)")
+	flags.IntVar(&f.contextTokens, "context-tokens", 0, "the model's context is `N` tokens; a larger change is read in parts")
+	flags.IntVar(&f.budgetTokens, "budget-tokens", 0, "start no request that would take the review past `N` tokens")
+}
+
+// check refuses numbers that could only be slips.
+func (f *reviewFlags) check(cmd *cobra.Command) error {
+	for _, flag := range []struct {
+		name  string
+		value int64
+	}{
+		{"timeout", int64(f.model.timeout)}, {"attempts", int64(f.attempts)}, {"jobs", int64(f.model.jobs)},
+		{"context-tokens", int64(f.contextTokens)}, {"budget-tokens", int64(f.budgetTokens)},
+	} {
+		if cmd.Flags().Changed(flag.name) && flag.value <= 0 {
+			return usageError(cmd, fmt.Errorf("--%s must be above 0", flag.name))
+		}
+	}
+	if _, err := config.ParseDepth(f.depth); err != nil {
+		return usageError(cmd, err)
+	}
+	return nil
+}
+
+func (a *app) engineOptions(f *reviewFlags, w *workspace.Workspace, t workspace.Target) engine.Options {
+	depth, _ := config.ParseDepth(f.depth)
+	return engine.Options{
+		Workspace: w, Target: t, SpecFile: f.spec, Depth: depth, Picked: config.SplitNames(f.lenses),
+		Attempts: f.attempts, Timeout: f.model.timeout, ContextTokens: f.contextTokens, BudgetTokens: f.budgetTokens,
+		Fresh: f.noCache, Clock: a.clock,
+		Models: func() (engine.Models, error) {
+			c, err := f.model.connect(a.clock)
+			return c.models(w.Team), err
+		},
+	}
+}
+
+func (a *app) reviewCommand() *cobra.Command {
+	var target targetFlags
+	var how reviewFlags
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:   "lensreview [PATH...]",
+		Short: "Review the local change with checks and model lenses",
+		Long: `Review the local change: the branch's commits, staged and unstaged edits, and new files.
+On a terminal this opens the workbench; anywhere else it prints a report.
+
+Exit codes: 0 passed, 1 findings, 2 could not run, 3 incomplete.`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := how.check(cmd); err != nil {
+				return err
+			}
+			w, t, err := a.open(&target, paths)
+			if err != nil {
+				return err
+			}
+			opts := a.engineOptions(&how, w, t)
+			switch {
+			case how.dryRun:
+				return a.dryRun(cmd.Context(), opts, &how.model)
+			case a.wantsWorkbench(&output):
+				opts.Attended = true
+				return a.workbench(cmd.Context(), w, &output, &how.model, func() *engine.Session { return engine.Start(opts) })
+			}
+			return a.headless(cmd.Context(), opts, &output)
+		},
+	}
+	target.register(cmd)
+	how.register(cmd)
+	output.register(cmd)
+	return cmd
+}
+
+// headless runs a review to its end, or until a signal stops it, and prints the record.
+func (a *app) headless(ctx context.Context, opts engine.Options, output *outputFlags) error {
+	session := engine.Start(opts)
+	progress := a.newProgress()
+	for seen := 0; ; {
+		state, err := session.After(ctx, seen)
+		if err != nil || state.Phase == engine.Done || state.Phase == engine.Broken {
+			break
+		}
+		seen = state.Seq
+		progress.show(state)
+	}
+	progress.clear()
+	record, err := a.ended(session.Close())
+	if err != nil {
+		return err
+	}
+	return a.conclude(output, opts.Workspace, record)
+}
+
+// ended returns the record of a session that is closed, and passes its notices on.
+func (a *app) ended(state engine.State) (*review.Record, error) {
+	switch state.Phase {
+	case engine.Broken:
+		return nil, state.Err
+	case engine.Done:
+	default:
+		return nil, errors.New("stopped before the change was captured and checked; nothing was reviewed")
+	}
+	for _, notice := range state.Notices {
+		a.warn(notice)
+	}
+	if state.NoModel {
+		a.warn(chooseModel)
+	}
+	return &state.Record, nil
+}
+
+const chooseModel = "no model is chosen, so no lens ran; run lensreview setup, or pass --base-url and --model"
+
+func (a *app) checkCommand() *cobra.Command {
+	var target targetFlags
+	var output outputFlags
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Run the deterministic checks alone; exit 1 on a blocking or HIGH finding",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			w, t, err := a.open(&target, paths)
+			if err != nil {
+				return err
+			}
+			snapshot, err := w.Capture(cmd.Context(), t)
+			if err != nil {
+				return err
+			}
+			record, err := w.Check(cmd.Context(), snapshot, all)
+			if err != nil {
+				return err
+			}
+			for _, notice := range snapshot.Notices {
+				a.warn(notice)
+			}
+			return a.conclude(&output, w, &record)
+		},
+	}
+	target.register(cmd)
+	output.register(cmd)
+	cmd.Flags().BoolVar(&all, "all", false, "also report what was in the changed files before")
+	return cmd
+}

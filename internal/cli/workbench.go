@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+
+	"github.com/lensreview/lensreview/internal/config"
+	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/report"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/theme"
+	"github.com/lensreview/lensreview/ui"
+)
+
+// wantsWorkbench reports whether there is a screen to draw on and a keyboard to read, and the user asked for no format.
+func (a *app) wantsWorkbench(output *outputFlags) bool {
+	if output.format != "" || !isTerminal(a.stdout) {
+		return false
+	}
+	if isTerminal(a.stdin) {
+		return true
+	}
+	keyboard := "/dev/tty"
+	if runtime.GOOS == "windows" {
+		keyboard = "CONIN$"
+	}
+	f, err := os.Open(keyboard)
+	return err == nil && f.Close() == nil
+}
+
+// workbench shows a session until the user quits, and then prints its verdict. With no model flags, there is no set-up form.
+func (a *app) workbench(ctx context.Context, w *workspace.Workspace, output *outputFlags, models *modelFlags, start func() *engine.Session) error {
+	user, err := config.LoadUser()
+	if err != nil {
+		return err
+	}
+	opts := ui.Options{
+		Root: w.Root(), CopyDir: w.Store.Dir(), Theme: user.Theme, Keys: map[string][]string{},
+		FailOn: output.floor(w), Now: a.clock.Now,
+	}
+	for action, keys := range user.Keys {
+		opts.Keys[action] = keys
+	}
+	if err := theme.Check(opts.Theme); err != nil {
+		return fmt.Errorf("%s: %w", config.UserFile(), err)
+	}
+	if err := ui.CheckKeys(opts.Keys); err != nil {
+		return fmt.Errorf("%s: %w", config.UserFile(), err)
+	}
+	if models != nil {
+		opts.Setup = setupForm{a, models}
+	}
+	session := start()
+	opts.Review = session
+	err = ui.Run(ctx, opts)
+	state := session.Close()
+	if err != nil && ctx.Err() == nil {
+		return err
+	}
+	record, err := a.ended(state)
+	if err != nil {
+		return err
+	}
+	gate := report.Judge(record, opts.FailOn)
+	a.exit = gate.Exit
+	return a.print(report.Brief(record, gate))
+}

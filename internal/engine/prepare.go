@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/review"
+)
+
+// prepared is a run that is planned, and has sent nothing.
+type prepared struct {
+	run       *review.Run
+	models    Models
+	decisions []review.Finding
+	notices   []string
+}
+
+// prepare does all that comes before the first request. It calls captured as soon as there is a snapshot.
+func prepare(ctx context.Context, opts Options, room room, captured func(*workspace.Snapshot)) (p prepared, err error) {
+	w := opts.Workspace
+	if p.models, err = opts.Models(); err != nil {
+		return p, err
+	}
+	snapshot, err := w.Capture(ctx, opts.Target)
+	if err != nil {
+		return p, err
+	}
+	captured(snapshot)
+	rules, err := w.Rules(ctx, snapshot, false)
+	if err != nil {
+		return p, err
+	}
+	if rules.Background, err = w.Background(ctx, snapshot, opts.SpecFile); err != nil {
+		return p, err
+	}
+	if p.decisions, err = w.Store.Decisions(); err != nil {
+		return p, err
+	}
+	if len(snapshot.Files) > 0 {
+		if rules.Previous, err = previous(opts, &snapshot.Change); err != nil {
+			p.notices = append(p.notices, err.Error()+"; this review starts afresh, and keeps your decisions")
+		}
+	}
+	rules.Depth, rules.Picked, rules.Decisions = cmp.Or(opts.Depth, rules.Depth), opts.Picked, p.decisions
+	rules.Ladder, rules.Pins, rules.Fits = p.models.Ladder, p.models.Pins, room.fits
+	rules.Attempts, rules.Timeout, rules.Cache, rules.Fresh = opts.Attempts, opts.Timeout, w.Store.Cache(), opts.Fresh
+	if p.run, err = review.NewRun(&snapshot.Change, rules); err != nil {
+		var names []string
+		for _, l := range rules.Lenses {
+			names = append(names, l.Name)
+		}
+		return p, hint.With(fmt.Errorf("--lens: %w", err), "the lenses are "+strings.Join(names, ", "))
+	}
+	return p, nil
+}
+
+// previous returns the record that a round continues from: the last of its series, else one of this very change.
+func previous(opts Options, c *review.Change) (*review.Record, error) {
+	record, err := opts.Workspace.Store.LastRound(opts.Target.Series(c))
+	if record != nil || err != nil {
+		return record, err
+	}
+	return opts.Workspace.Store.Record(c.Fingerprint)
+}
+
+// DryRun returns the first requests that a review would make, and the record as it would stand before them.
+// It sends nothing and stores nothing.
+func DryRun(ctx context.Context, opts Options) ([]review.Task, review.Record, error) {
+	p, err := prepare(ctx, opts, newRoom(opts.ContextTokens), func(*workspace.Snapshot) {})
+	if err != nil {
+		return nil, review.Record{}, err
+	}
+	return p.run.Next(), p.run.Record(), nil
+}

@@ -1,0 +1,147 @@
+// Package engine carries a review out: it captures, checks, sends each task of a
+// [review.Run] to a model, keeps every deadline, and stores the record as it goes.
+//
+// It never waits for a screen. Whoever watches asks for the newest [State].
+package engine
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/clock"
+	"github.com/lensreview/lensreview/internal/model"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/review"
+)
+
+// Options say what to review, and how.
+type Options struct {
+	Workspace *workspace.Workspace
+	Target    workspace.Target
+	// SpecFile says what the change was asked to do.
+	SpecFile string
+	// Models is asked at the start of each round, so that a choice made meanwhile takes effect.
+	Models func() (Models, error)
+
+	// Depth overrides the team's, and Picked the choice of lenses.
+	Depth  review.Depth
+	Picked []string
+	// Attempts and Timeout have [review.Options]' defaults.
+	Attempts int
+	Timeout  time.Duration
+	// ContextTokens is the models' context, and BudgetTokens the most that a round may use. Zero is unknown, and no limit.
+	ContextTokens, BudgetTokens int
+	// Fresh reads no cached answer.
+	Fresh bool
+
+	// Attended says that a user is watching, who can be asked, and is told when the files change.
+	Attended bool
+	Clock    clock.Clock
+}
+
+// Models is the user's choice. With an empty ladder there is none.
+type Models struct {
+	Asker  model.Asker
+	Ladder []string
+	Pins   map[string]review.Pin
+}
+
+// Session is a review under way, through any number of rounds. Its methods are safe for concurrent use.
+type Session struct {
+	opts Options
+	ctx  context.Context
+	stop context.CancelFunc
+	// work counts the session's goroutines.
+	work sync.WaitGroup
+
+	// mu guards round, everything in it, and undo.
+	mu    sync.Mutex
+	round *round
+	undo  []undoStep
+
+	feed feed
+}
+
+// Start begins a review in the background.
+func Start(opts Options) *Session {
+	s := newSession(opts)
+	s.Again()
+	if opts.Attended {
+		s.work.Go(s.watch)
+	}
+	return s
+}
+
+func newSession(opts Options) *Session {
+	s := &Session{opts: opts}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	return s
+}
+
+// After waits for a state with a Seq above seen, and returns the newest.
+func (s *Session) After(ctx context.Context, seen int) (State, error) { return s.feed.after(ctx, seen) }
+
+// Again captures the change and reviews it again. Whatever the last round still has in flight is cancelled.
+func (s *Session) Again() { s.again(nil) }
+
+// again starts a round, and calls then on its run before anything is sent.
+func (s *Session) again(then func(*review.Run) error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil || s.round != nil && s.round.saved != nil {
+		return
+	}
+	r := s.newRound()
+	if s.round != nil {
+		s.round.halt("the change is being reviewed again")
+	}
+	s.round = r
+	r.publish()
+	r.spawn(func() { r.begin(then) })
+}
+
+// Proceed is the user's yes in phase [Asking].
+func (s *Session) Proceed() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r := s.round; r.phase == Asking {
+		r.agreed = true
+		r.step()
+	}
+}
+
+// Close cancels every request, waits for the session's goroutines, and returns the last state.
+// Its phase is Done, unless the review broke or had not begun.
+func (s *Session) Close() State {
+	s.mu.Lock()
+	if s.round.halt("the review was stopped"); s.round.phase == Done {
+		s.round.publish()
+	}
+	s.stop()
+	s.mu.Unlock()
+	s.work.Wait()
+	return s.feed.newest()
+}
+
+// Attempts returns every attempt of a lens, the router or the verifier.
+func (s *Session) Attempts(lens string) []review.Attempt {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.round.run == nil {
+		return nil
+	}
+	return s.round.run.Attempts(lens)
+}
+
+// recovered runs f, and turns its panic into an error, so that a fault of ours cannot leave the terminal raw.
+func recovered(f func()) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("internal error: %v", p)
+		}
+	}()
+	f()
+	return nil
+}

@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/lensreview/lensreview/internal/model"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// maxToolCalls bounds the look-ups of one attempt.
+const maxToolCalls = 12
+
+// tools returns the look-ups that a reviewer may make. A piped diff is its own only context, and has none.
+func tools(ctx context.Context, s *workspace.Snapshot) []model.Tool {
+	if s.Read == nil {
+		return nil
+	}
+	type rangeArguments struct {
+		Path       string
+		Start, End int
+	}
+	type searchArguments struct{ Query, Glob string }
+	return []model.Tool{
+		tool("read_range", "Read up to 200 lines of any file in the repository, as it is after the change.",
+			`{"type":"object","properties":{"path":{"type":"string"},"start":{"type":"integer"},"end":{"type":"integer"}},"required":["path","start","end"]}`,
+			func(a rangeArguments) (string, error) { return s.ReadRange(a.Path, a.Start, a.End) }),
+		tool("search", "Find the lines of the repository that hold some exact text, such as a name whose callers you need. glob narrows the files.",
+			`{"type":"object","properties":{"query":{"type":"string"},"glob":{"type":"string"}},"required":["query"]}`,
+			func(a searchArguments) (string, error) { return s.Search(ctx, a.Query, a.Glob) }),
+	}
+}
+
+func tool[A any](name, description, schema string, run func(A) (string, error)) model.Tool {
+	return model.Tool{Name: name, Description: description, Parameters: json.RawMessage(schema), Run: func(raw json.RawMessage) (string, error) {
+		var arguments A
+		if err := json.Unmarshal(raw, &arguments); err != nil {
+			return "", fmt.Errorf("the arguments do not fit the schema: %w", err)
+		}
+		found, err := run(arguments)
+		return lenses.Untrusted(found), err
+	}}
+}

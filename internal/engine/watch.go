@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/clock"
+	"github.com/lensreview/lensreview/review"
+)
+
+// watch notices, for as long as the session lasts, when the files change and when another process decides on a finding.
+func (s *Session) watch() {
+	// In a large repository a look takes longer, and they are spaced to cost a twentieth of a processor at most.
+	const shortest, idleShare = time.Second, 20
+	for pause := shortest; clock.Sleep(s.ctx, s.opts.Clock, pause) == nil; {
+		started := s.opts.Clock.Now()
+		s.mu.Lock()
+		r := s.round
+		ready := r.run != nil
+		s.mu.Unlock()
+		if ready {
+			if err := recovered(r.look); err != nil {
+				r.update(func() { r.fail(err) })
+			}
+		}
+		pause = max(shortest, idleShare*s.opts.Clock.Now().Sub(started))
+	}
+}
+
+// look takes the lock itself, and publishes only when something has changed.
+func (r *round) look() {
+	stale := !r.matches()
+	r.update(func() {
+		if all, err := r.s.opts.Workspace.Store.Decisions(); err == nil && !sameDecisions(all, r.decisions) {
+			r.notice(r.decided(all, nil))
+		}
+		if stale != r.stale {
+			r.stale, r.staleAtEnd = stale, r.staleAtEnd && stale
+			r.step()
+		}
+	})
+}
+
+func sameDecisions(a, b []review.Finding) bool {
+	return slices.EqualFunc(a, b, func(a, b review.Finding) bool {
+		return a.ID == b.ID && a.Triage.State == b.Triage.State && a.Triage.At.Equal(b.Triage.At)
+	})
+}

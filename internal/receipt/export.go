@@ -1,0 +1,59 @@
+package receipt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/capture"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/store"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/review"
+)
+
+// Export writes a record to the named file, or with no name to where it is
+// committed. It returns the name to show, and warnings about the file.
+func Export(w *workspace.Workspace, record *review.Record, name string) (shown string, warnings []string, err error) {
+	if name != "" {
+		if w.Repo != nil && w.Repo.WouldJoin(name) {
+			warnings = append(warnings, name+" is now part of the change, so the record no longer matches; ignore that file, or export to "+capture.RecordPath)
+		}
+		return name, warnings, store.WriteFile(name, record.Encode())
+	}
+	if w.Root() == "" {
+		return "", nil, hint.With(errors.New("there is no working tree to export the record to"), "run lensreview export with -o FILE")
+	}
+	name = filepath.Join(w.Root(), filepath.FromSlash(capture.RecordPath))
+	if info, err := os.Lstat(filepath.Dir(name)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return "", nil, hint.With(errors.New(".lensreview is a symlink, and the record is not written through one"), "make it a folder, or export with -o FILE")
+	}
+	if w.Repo.Ignores(capture.RecordPath) {
+		warnings = append(warnings, "git ignores "+capture.RecordPath+"; commit it with git add --force")
+	}
+	return capture.RecordPath, warnings, store.WriteFile(name, record.Encode())
+}
+
+// Warnings returns what could make a record fail verification once it is exported.
+func Warnings(ctx context.Context, w *workspace.Workspace, m *Match) (warnings []string) {
+	const most = 10
+	if len(m.Record.Missing) > 0 {
+		warnings = append(warnings, "the review is incomplete, and the record says so: "+m.Record.Missing[0])
+	}
+	if m.Target.Fixed() {
+		return warnings
+	}
+	s, err := w.Capture(ctx, m.Target)
+	if err != nil || len(s.Untracked) == 0 {
+		return warnings
+	}
+	names := strings.Join(s.Untracked[:min(len(s.Untracked), most)], ", ")
+	if len(s.Untracked) > most {
+		names += fmt.Sprintf(" and %d more", len(s.Untracked)-most)
+	}
+	return append(warnings, "reviewed but still untracked, and verify will fail if the commit leaves them out: "+names)
+}

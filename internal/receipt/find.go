@@ -1,0 +1,124 @@
+// Package receipt matches records to changes: it finds the record of a change, exports it, and verifies it.
+package receipt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/capture"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/review"
+)
+
+// ErrNoMatch means that no record is of the change as it is now.
+var ErrNoMatch = errors.New("no record matches this change")
+
+// Match is a record, and the target whose change it is of.
+type Match struct {
+	Record *review.Record
+	Target workspace.Target
+	// Source says where the record was found.
+	Source string
+}
+
+// ownSource is the Source of a record in the store.
+const ownSource = "in this clone"
+
+// Current returns this worktree's record of the target as it is now. When the
+// target names no base, the latest record's own base will do.
+func Current(ctx context.Context, w *workspace.Workspace, t workspace.Target) (*Match, error) {
+	id, err := w.Identify(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	record, err := w.Store.Record(id.Fingerprint)
+	if record != nil || err != nil {
+		return &Match{record, t, ownSource}, err
+	}
+	latest, err := w.Store.Latest()
+	if err != nil {
+		return nil, err
+	}
+	if latest == nil {
+		return nil, noMatch(id, nil)
+	}
+	if earlier, ok := since(ctx, w, t, id, latest); ok {
+		if earlier.id.Fingerprint == latest.Fingerprint {
+			return &Match{latest, earlier.target, ownSource}, nil
+		}
+		if id.BaseIsHead() {
+			id = earlier.id
+		}
+	}
+	return nil, noMatch(id, &Match{Record: latest, Source: ownSource})
+}
+
+// view is one way to see the work as a change.
+type view struct {
+	target workspace.Target
+	id     *capture.Identity
+}
+
+// since returns the work measured from a record's base, when the target names no base and that one is an ancestor.
+func since(ctx context.Context, w *workspace.Workspace, t workspace.Target, id *capture.Identity, r *review.Record) (view, bool) {
+	if t.Piped || t.Base != "" || t.Commit != "" || t.Range != "" || !isObjectID(r.BaseSHA) || id.HeadSHA == "" {
+		return view{}, false
+	}
+	if ancestor, err := w.Repo.IsAncestor(ctx, r.BaseSHA, id.HeadSHA); err != nil || !ancestor {
+		return view{}, false
+	}
+	t = t.From(r.BaseSHA)
+	earlier, err := w.Identify(ctx, t)
+	return view{t, earlier}, err == nil
+}
+
+func isObjectID(s string) bool { return len(s) >= 40 && strings.Trim(s, "0123456789abcdef") == "" }
+
+// noMatch explains how the change differs from the nearest record, if there is one.
+func noMatch(id *capture.Identity, nearest *Match) error {
+	const remedy = "run lensreview, and then lensreview export"
+	switch {
+	case len(id.Files) == 0:
+		return hint.With(fmt.Errorf("%w: nothing differs from %s", ErrNoMatch, id.BaseRef), "name the base that the work was reviewed against with --base")
+	case nearest == nil:
+		return hint.With(fmt.Errorf("%w: it has not been reviewed", ErrNoMatch), remedy)
+	}
+	const most = 20
+	lines := differences(nearest.Record.Files, id.Files)
+	if len(lines) == 0 {
+		return hint.With(fmt.Errorf("%w: the record %s is of another text of the same files", ErrNoMatch, nearest.Source), remedy)
+	}
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
+	}
+	return hint.With(fmt.Errorf("%w: against the record %s, %s", ErrNoMatch, nearest.Source, strings.Join(lines, "; ")), remedy)
+}
+
+// differences has one phrase for each file that is not as it was reviewed.
+func differences(reviewed, now []review.File) (phrases []string) {
+	was := map[string]review.File{}
+	for _, f := range reviewed {
+		was[f.Path] = f
+	}
+	for _, f := range now {
+		old, ok := was[f.Path]
+		delete(was, f.Path)
+		switch {
+		case !ok:
+			phrases = append(phrases, f.Path+" was not reviewed")
+		case old.NewBlob != f.NewBlob || old.NewMode != f.NewMode:
+			phrases = append(phrases, f.Path+" has changed")
+		case old != f:
+			phrases = append(phrases, f.Path+" has changed in the base")
+		}
+	}
+	for path := range was {
+		phrases = append(phrases, path+" is no longer in the change")
+	}
+	slices.Sort(phrases)
+	return phrases
+}

@@ -1,0 +1,100 @@
+// Package report prints records. It has no rules of its own, but for which exit code a record earns.
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lensreview/lensreview/review"
+)
+
+// Exit is an exit code.
+type Exit int
+
+// The exit codes.
+const (
+	ExitPassed      Exit = 0
+	ExitFindings    Exit = 1
+	ExitCouldNotRun Exit = 2
+	ExitIncomplete  Exit = 3
+)
+
+// Gate is a record's exit code, and the cause of one that is not 0.
+type Gate struct {
+	Exit  Exit
+	Cause string
+}
+
+// Judge returns the gate of a record, which findings of severity failOn fail.
+func Judge(r *review.Record, failOn review.Severity) Gate {
+	switch failing := len(r.Failing(failOn)); {
+	case r.Verdict == review.Blocked || r.Verdict == review.Changes:
+		return Gate{ExitFindings, "the verdict is " + string(r.Verdict)}
+	case failing > 0:
+		return Gate{ExitFindings, fmt.Sprintf("%s at or above %s (fail-on) not dismissed", count(failing, "finding"), failOn)}
+	case r.Verdict == review.Incomplete:
+		return Gate{ExitIncomplete, "the review is incomplete"}
+	}
+	return Gate{}
+}
+
+// VerdictLine sums a record up, and says why its gate fails if it does.
+func VerdictLine(r *review.Record, g Gate) string {
+	verdict := "verdict: " + string(r.Verdict)
+	if r.ChecksOnly {
+		verdict += " (checks only)"
+	}
+	if len(r.Files) == 0 {
+		return verdict + " · nothing differs from " + base(r)
+	}
+	parts := []string{verdict, tally(r)}
+	if covered, of := r.Covered(); of > 0 {
+		parts = append(parts, fmt.Sprintf("%d/%d lenses covered", covered, of))
+	}
+	parts = append(parts, count(r.UnreadFiles(), "file")+" read by no lens")
+	if g.Exit != ExitPassed {
+		parts = append(parts, fmt.Sprintf("exit %d: %s", g.Exit, g.Cause))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// tally counts the findings that count, by severity. Of an incomplete review it never says that there are none.
+func tally(r *review.Record) string {
+	var parts []string
+	counting := r.Failing(review.Nit)
+	for _, severity := range []review.Severity{review.Critical, review.High, review.Medium, review.Low, review.Nit} {
+		n := 0
+		for _, f := range counting {
+			if f.Severity == severity {
+				n++
+			}
+		}
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, severity))
+		}
+	}
+	if dismissed := len(r.Findings) - len(counting); dismissed > 0 {
+		parts = append(parts, fmt.Sprintf("%d dismissed", dismissed))
+	}
+	switch {
+	case len(parts) > 0:
+		return strings.Join(parts, ", ")
+	case r.Status == review.StatusIncomplete:
+		return "nothing found so far"
+	}
+	return "no findings"
+}
+
+func base(r *review.Record) string {
+	if r.BaseSHA == "" || strings.HasPrefix(r.BaseSHA, r.BaseRef) {
+		return r.BaseRef
+	}
+	return fmt.Sprintf("%s (%.12s)", r.BaseRef, r.BaseSHA)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,236 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/visible"
+	"github.com/lensreview/lensreview/review"
+)
+
+// page is a plain report being written. Every line passes through line, so nothing in it can act on a terminal.
+type page struct{ strings.Builder }
+
+func (p *page) line(text string) {
+	p.WriteString(strings.TrimRight(visible.Line(strings.ReplaceAll(text, "\t", "    ")), " ") + "\n")
+}
+
+// block writes outside text behind a bar, so that no line of it can pass for one of ours, or for a command to a CI runner.
+func (p *page) block(label, text string) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		p.line("  │ " + label + strings.TrimRight(line, "\r\n"))
+		label = strings.Repeat(" ", len([]rune(label)))
+	}
+}
+
+func (p *page) section(title string, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	p.line("")
+	p.line(title)
+	for _, line := range lines {
+		p.line("  " + line)
+	}
+}
+
+// Text returns the plain report of a record. Its last line is the verdict's.
+func Text(r *review.Record, g Gate) string {
+	var p page
+	p.line(heading(r))
+	for _, f := range grouped(r.Failing(review.Nit)) {
+		p.finding(&f)
+	}
+	p.section("Dismissed", dismissals(r))
+	p.section("Fixed since the last round", each(r.Fixed, func(f review.Finding) string { return summary(&f) }))
+	p.section("Deferred (these do not count)", each(r.Deferred, func(d review.Deferred) string {
+		return summary(&d.Finding) + "  (" + string(d.Reason) + ")"
+	}))
+	if len(r.Files) > 0 {
+		p.section("Lenses", each(r.Lenses, lensLine))
+		p.section("Checks", each(r.Checks, checkLine))
+	}
+	p.section("Read by no lens", unreadLines(r))
+	p.section("Missing", each(r.Missing, func(m string) string { return "- " + m }))
+	p.line("")
+	if r.Usage.Requests > 0 {
+		p.line(usageLine(r.Usage))
+	}
+	p.line(VerdictLine(r, g))
+	return p.String()
+}
+
+// Brief returns what is worth keeping on the screen when the workbench closes.
+func Brief(r *review.Record, g Gate) string {
+	var p page
+	for _, m := range r.Missing {
+		p.line("missing: " + m)
+	}
+	if len(r.Files) > 0 {
+		p.line(heading(r))
+	}
+	p.line(VerdictLine(r, g))
+	return p.String()
+}
+
+func heading(r *review.Record) string {
+	line := count(len(r.Files), "file") + " against " + base(r)
+	if r.Branch != "" {
+		line = r.Branch + ": " + line
+	}
+	if r.Round > 1 {
+		line += fmt.Sprintf(", round %d", r.Round)
+	}
+	return "lensreview  " + line
+}
+
+// grouped moves the findings that repeat one concern up behind the first of them.
+func grouped(findings []review.Finding) []review.Finding {
+	first := map[string]int{}
+	for i, f := range slices.Backward(findings) {
+		first[cmp.Or(f.Group, f.ID)] = i
+	}
+	slices.SortStableFunc(findings, func(a, b review.Finding) int { return first[cmp.Or(a.Group, a.ID)] - first[cmp.Or(b.Group, b.ID)] })
+	return findings
+}
+
+func (p *page) finding(f *review.Finding) {
+	p.line("")
+	p.line(summary(f))
+	p.line("  " + strings.Join(marks(f), " · "))
+	marker := "> "
+	if f.Removed {
+		marker = "- "
+	}
+	p.block(marker, f.Quote)
+	p.block("", f.Body)
+	p.block("fix: ", f.Fix)
+	for _, m := range f.Members {
+		if m.Title != f.Title {
+			p.block(m.Lens+": ", m.Title)
+		}
+	}
+	if v := f.Verification; v != nil {
+		p.block("verifier: ", v.Reason)
+		p.block("evidence: ", v.Quote)
+	}
+}
+
+func summary(f *review.Finding) string {
+	return fmt.Sprintf("%s  %s  %s  [%s]", f.Severity, Place(f), f.Title, f.ID)
+}
+
+// Place says where a finding is.
+func Place(f *review.Finding) string {
+	switch {
+	case f.File == "":
+		return "(the whole change)"
+	case f.Line == 0:
+		return f.File
+	case f.Commit != "":
+		return fmt.Sprintf("%s:%d in commit %.12s", f.File, f.Line, f.Commit)
+	}
+	return fmt.Sprintf("%s:%d", f.File, f.Line)
+}
+
+func marks(f *review.Finding) []string {
+	all := []string{"by " + strings.Join(f.Tags, ", ")}
+	if f.Blocking {
+		all = append(all, "blocking")
+	}
+	if v := f.Verification; v != nil && v.Was != "" {
+		all = append(all, fmt.Sprintf("downgraded from %s", v.Was))
+	} else if v != nil {
+		all = append(all, string(v.Outcome))
+	}
+	if f.History != "" && f.History != review.New {
+		all = append(all, string(f.History))
+	}
+	if f.Triage.State == review.Accepted {
+		all = append(all, "accepted")
+	}
+	if f.Group != "" && f.Group != f.ID {
+		all = append(all, "the same concern as "+f.Group)
+	}
+	if len(f.Tensions) > 0 {
+		all = append(all, "pulls against "+strings.Join(f.Tensions, ", "))
+	}
+	return all
+}
+
+func dismissals(r *review.Record) (lines []string) {
+	for _, f := range r.Findings {
+		if t := f.Triage; t.State == review.Dismissed {
+			lines = append(lines, summary(&f), fmt.Sprintf("  by %s on %s: %s", t.By, t.At.Format(time.DateOnly), cmp.Or(t.Reason, "no reason given")))
+		}
+	}
+	return lines
+}
+
+func lensLine(e review.LensEntry) string {
+	status := strings.ReplaceAll(string(e.Status), "_", " ")
+	if e.Basis == review.NotApplicable || e.Basis == review.Routed {
+		status = strings.ReplaceAll(string(e.Basis), "-", " ")
+	}
+	var facts []string
+	if e.Findings != nil && e.Status == review.LensOK {
+		facts = append(facts, count(*e.Findings, "finding"))
+	}
+	if e.Relabeled {
+		facts = append(facts, "relabeled")
+	}
+	if e.Cached {
+		facts = append(facts, "cached")
+	}
+	if e.Parts > 0 {
+		facts = append(facts, fmt.Sprintf("%d/%d parts", e.PartsDone, e.Parts))
+	}
+	if e.Attempt > 0 && e.MaxAttempts > 0 {
+		facts = append(facts, fmt.Sprintf("try %d/%d", e.Attempt, e.MaxAttempts))
+	}
+	if e.Scope != nil && !e.Scope.Full {
+		facts = append(facts, "on "+count(len(e.Scope.Spans), "place"))
+	}
+	facts = slices.DeleteFunc(append(facts, e.Model, e.Reason), func(s string) bool { return s == "" })
+	return fmt.Sprintf("%-16s %-15s %s", e.Lens, status, strings.Join(facts, ", "))
+}
+
+func checkLine(c review.Check) string {
+	detail := c.Reason
+	if c.Findings != nil {
+		detail = strings.TrimSuffix(count(*c.Findings, "finding")+", "+c.Reason, ", ")
+	}
+	return fmt.Sprintf("%-16s %-15s %s", c.Tool, c.Status, detail)
+}
+
+// unreadLines lists the excluded files, and the others that no lens read unless the review is of checks alone.
+func unreadLines(r *review.Record) []string {
+	const most = 30
+	lines := each(r.Excluded, func(e review.Exclusion) string { return "- " + e.Path + " (" + e.Reason + ")" })
+	if !r.ChecksOnly {
+		lines = append(lines, each(r.Unread, func(s review.Span) string { return "- " + s.String() })...)
+	}
+	if len(lines) > most {
+		return append(lines[:most], fmt.Sprintf("and %d more; --format json lists them all", len(lines)-most))
+	}
+	return lines
+}
+
+func usageLine(u review.Usage) string {
+	line := fmt.Sprintf("usage: %s, %d tokens in, %d out", count(u.Requests, "request"), u.InputTokens, u.OutputTokens)
+	if u.CostUSD > 0 {
+		line += fmt.Sprintf(", $%.4f", u.CostUSD)
+	}
+	return line
+}
+
+func each[T any](items []T, line func(T) string) []string {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = line(item)
+	}
+	return lines
+}

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/lensreview/lensreview/review"
+)
+
+// Cache returns the repository's cached answers. A cache that cannot be read or written only costs requests, so it reports no errors.
+func (s *Store) Cache() review.Cache { return cache(s.cacheDir()) }
+
+func (s *Store) cacheDir() string { return filepath.Join(s.shared, "cache") }
+
+type cache string
+
+func (c cache) file(key string) string { return filepath.Join(string(c), key[:2], key[2:]) }
+
+func (c cache) Get(key string) ([]byte, bool) {
+	data, err := os.ReadFile(c.file(key))
+	return data, err == nil
+}
+
+func (c cache) Put(key string, value []byte) { _ = writeScratch(c.file(key), value) }
+
+// The most that each kind of file may take on disk, in bytes.
+const (
+	cacheBound   = 256 << 20
+	recordsBound = 256 << 20
+	patchesBound = 32 << 20
+)
+
+// Trim removes the oldest cached answers, records and patches beyond their bounds. It does the work at most once an hour.
+func (s *Store) Trim(now time.Time) {
+	stamp := filepath.Join(s.dir, "trimmed")
+	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()).Abs() < time.Hour {
+		return
+	}
+	if os.WriteFile(stamp, nil, 0o666) != nil {
+		return
+	}
+	trim(s.cacheDir(), cacheBound)
+	trim(filepath.Join(s.dir, "records"), recordsBound)
+	trim(filepath.Join(s.dir, "patches"), patchesBound)
+}
+
+// trim always keeps the newest file.
+func trim(dir string, bound int64) {
+	const block = 4096
+	type file struct {
+		name string
+		fs.FileInfo
+	}
+	var files []file
+	_ = filepath.Walk(dir, func(name string, info fs.FileInfo, err error) error {
+		if err == nil && info.Mode().IsRegular() {
+			files = append(files, file{name, info})
+		}
+		return nil
+	})
+	slices.SortFunc(files, func(a, b file) int { return b.ModTime().Compare(a.ModTime()) })
+	for i, f := range files {
+		if bound -= (f.Size()/block + 1) * block; bound < 0 && i > 0 {
+			_ = os.Remove(f.name)
+		}
+	}
+}

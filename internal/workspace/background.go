@@ -1,0 +1,131 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lensreview/lensreview/internal/capture"
+	"github.com/lensreview/lensreview/internal/capture/gitrepo"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// Background gathers the text that comes with a snapshot, masked. specFile is the user's --spec, or empty.
+func (w *Workspace) Background(ctx context.Context, s *Snapshot, specFile string) (lenses.Background, error) {
+	const longestMessage = 2000
+	var b lenses.Background
+	commits, err := s.raw.Commits(ctx)
+	if err != nil {
+		return b, err
+	}
+	for _, c := range commits {
+		message := secret.Mask(c.Message)
+		b.Messages = append(b.Messages, strings.ToValidUTF8(message[:min(len(message), longestMessage)], ""))
+	}
+	for _, d := range w.Team.HouseRules {
+		b.HouseRules = append(b.HouseRules, lenses.Document{Name: d.Name, Text: secret.Mask(d.Text)})
+	}
+	if specFile == "" {
+		b.Specs = s.specsNamed(b.Messages)
+		return b, nil
+	}
+	text, err := readSpec(specFile)
+	if err != nil {
+		return b, hint.With(fmt.Errorf("--spec %s: %w", specFile, err), "name a text file that says what the change was asked to do")
+	}
+	b.Specs = []lenses.Document{{Name: filepath.Base(specFile), Text: secret.Mask(text)}}
+	return b, nil
+}
+
+func readSpec(name string) (string, error) {
+	if capture.IsCredentials(filepath.ToSlash(name)) {
+		return "", errors.New("it is a credentials file, which no model may see")
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return "", errors.Unwrap(err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, gitrepo.MaxFileSize+1))
+	text := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	switch {
+	case err != nil:
+		return "", errors.Unwrap(err)
+	case len(data) > gitrepo.MaxFileSize:
+		return "", gitrepo.ErrTooLarge
+	case text == "":
+		return "", errors.New("it is empty")
+	case strings.ContainsRune(text, 0):
+		return "", errors.New("it is not UTF-8 text")
+	}
+	return text, nil
+}
+
+var (
+	// A message points to a document by its path, and to an issue by its number.
+	documentPointer = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(\b(?:spec|implements?|per|see|closes|fixes|refs?):?\s+)?([\w./-]+\.(?:md|markdown|txt|rst|adoc))\b`)
+	})
+	issuePointer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#(\d+)\b`) })
+	specWords    = strings.Fields("spec specs rfc rfcs design designs plan plans proposal proposals issue issues story stories tickets prd")
+)
+
+func looksLikeSpec(name string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".txt", ".rst", ".adoc"}, path.Ext(name)) &&
+		slices.ContainsFunc(lenses.Words(name), func(word string) bool { return slices.Contains(specWords, word) })
+}
+
+// specsNamed returns the repository's spec and issue files that the commit messages or the branch's name point to.
+func (s *Snapshot) specsNamed(messages []string) (docs []lenses.Document) {
+	const most = 3
+	if s.Read == nil {
+		return nil
+	}
+	var names []string
+	said := strings.Join(messages, "\n")
+	for _, m := range documentPointer().FindAllStringSubmatch(said, -1) {
+		if m[1] != "" || looksLikeSpec(m[2]) {
+			names = append(names, path.Clean(m[2]))
+		}
+	}
+	topic := strings.ToLower(path.Base(s.Branch))
+	numbers := []string{leadingNumber(topic)}
+	for _, m := range issuePointer().FindAllStringSubmatch(said, -1) {
+		numbers = append(numbers, leadingNumber(m[1]))
+	}
+	paths, _ := s.raw.Paths() // with no list, no file is pointed to
+	for _, name := range paths {
+		if !looksLikeSpec(name) {
+			continue
+		}
+		stem := strings.ToLower(strings.TrimSuffix(path.Base(name), path.Ext(name)))
+		inIssues := slices.Contains([]string{"issues", "tickets"}, path.Base(path.Dir(name)))
+		if stem == topic || strings.ToLower(path.Base(path.Dir(name))) == topic && stem == "spec" ||
+			inIssues && leadingNumber(stem) != "" && slices.Contains(numbers, leadingNumber(stem)) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		text, ok := s.Read(name)
+		if ok && len(docs) < most && !slices.ContainsFunc(docs, func(d lenses.Document) bool { return d.Name == name }) {
+			docs = append(docs, lenses.Document{Name: name, Text: text})
+		}
+	}
+	return docs
+}
+
+// leadingNumber returns the number that a name such as "012-search" or "issue-12" starts with, or "".
+func leadingNumber(name string) string {
+	name = strings.TrimLeft(strings.TrimPrefix(name, "issue"), "-_0")
+	return strings.TrimSuffix(name, strings.TrimLeft(name, "0123456789"))
+}

@@ -1,0 +1,154 @@
+// Package workspace is the place where a command runs: a repository, its team's policy and its store.
+// It turns a target into a snapshot, and a change into its record.
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/capture"
+	"github.com/lensreview/lensreview/internal/config"
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/internal/store"
+	"github.com/lensreview/lensreview/review"
+)
+
+// Workspace is safe for concurrent use.
+type Workspace struct {
+	// Repo is nil outside a repository.
+	Repo  *capture.Repo
+	Store *store.Store
+	Team  config.Team
+}
+
+// Target names a change.
+type Target struct {
+	capture.Request
+	// Piped says that the change is the text in Diff, and no state of the repository.
+	Piped bool
+	Diff  []byte
+}
+
+// Open finds the workspace that holds dir. Only a piped target can do without a repository.
+func Open(dir string, t Target) (*Workspace, error) {
+	repo, err := capture.Open(dir)
+	if errors.Is(err, capture.ErrNoRepository) && t.Piped {
+		return Outside()
+	}
+	if err != nil {
+		return nil, err
+	}
+	team, err := config.LoadTeam(repo)
+	return &Workspace{Repo: repo, Store: store.InRepository(repo.GitDir, repo.CommonDir), Team: team}, err
+}
+
+// Outside returns the workspace of reviews that are made in no repository.
+func Outside() (*Workspace, error) {
+	cached, err := store.InCache()
+	return &Workspace{Store: cached, Team: config.DefaultTeam()}, err
+}
+
+// Root returns the folder that a change's paths start from, or "" where there is none.
+func (w *Workspace) Root() string {
+	if w.Repo == nil {
+		return ""
+	}
+	return w.Repo.Root
+}
+
+// Capture takes a snapshot of the target.
+func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
+	var raw *capture.Change
+	var err error
+	if t.Piped {
+		raw, err = capture.FromDiff(bytes.NewReader(t.Diff), w.Team.Exclude)
+	} else {
+		t.Exclude = w.Team.Exclude
+		raw, err = w.Repo.Capture(ctx, t.Request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Snapshot{Change: secret.MaskChange(raw.Change, capture.IsCredentials), Notices: raw.Notices, Untracked: raw.Untracked, raw: raw}, nil
+}
+
+// Identify says which change the target is now, at less cost than a capture.
+func (w *Workspace) Identify(ctx context.Context, t Target) (*capture.Identity, error) {
+	if !t.Piped {
+		return w.Repo.Identify(ctx, t.Request)
+	}
+	c, err := capture.FromDiff(bytes.NewReader(t.Diff), nil)
+	if err != nil {
+		return nil, err
+	}
+	return &capture.Identity{Fingerprint: c.Fingerprint, BaseRef: c.BaseRef, Files: c.Files}, nil
+}
+
+// Fixed reports whether the target is beyond the reach of an edit.
+func (t Target) Fixed() bool { return t.Piped || t.Commit != "" || t.Range != "" || t.Head != "" }
+
+// From returns the target with another base.
+func (t Target) From(base string) Target {
+	t.Base = base
+	return t
+}
+
+// Matches reports whether the target is still the change with that fingerprint. Committing it does not end that.
+func (w *Workspace) Matches(ctx context.Context, t Target, baseSHA, fingerprint string) bool {
+	return t.Fixed() || w.Repo != nil && slices.ContainsFunc([]Target{t, t.From(baseSHA)}, func(t Target) bool {
+		id, err := w.Identify(ctx, t)
+		return err == nil && id.Fingerprint == fingerprint
+	})
+}
+
+// Series names the rounds that a review of the target belongs to: those of one branch, asked for in one way.
+// A piped diff has no rounds but its own.
+func (t Target) Series(c *review.Change) string {
+	if t.Piped {
+		return "diff " + c.Fingerprint
+	}
+	return fmt.Sprintf("%q", append([]string{c.Branch, t.Base, fmt.Sprint(t.Staged), t.Head, t.Commit, t.Range}, t.Paths...))
+}
+
+// Triage returns a decision by this user, now.
+func (w *Workspace) Triage(state review.TriageState, reason string, now time.Time) review.Triage {
+	by := ""
+	if w.Repo != nil {
+		name, email := w.Repo.Identity()
+		by = cmp.Or(name, email)
+	}
+	return review.Triage{State: state, Reason: secret.Mask(strings.TrimSpace(reason)), By: cmp.Or(by, "unknown"), At: now.UTC().Truncate(time.Second)}
+}
+
+// Rules returns the options that every judgement of a snapshot starts from: the team's, and the results of the built-in checks.
+func (w *Workspace) Rules(ctx context.Context, s *Snapshot, all bool) (review.Options, error) {
+	results, err := s.check(ctx, all)
+	return review.Options{
+		Lenses: w.Team.Lenses, Policy: new(w.Team.Policy), Depth: w.Team.Depth, Checks: results,
+		Repository: s.texts, Mask: secret.Mask,
+	}, err
+}
+
+// Check returns the record of the built-in checks alone, with the decisions made so far. It is not stored.
+func (w *Workspace) Check(ctx context.Context, s *Snapshot, all bool) (review.Record, error) {
+	opts, err := w.Rules(ctx, s, all)
+	if err != nil {
+		return review.Record{}, err
+	}
+	opts.Policy.ChecksOnly = true
+	if opts.Decisions, err = w.Store.Decisions(); err != nil {
+		return review.Record{}, err
+	}
+	opts.Decisions = slices.DeleteFunc(opts.Decisions, func(d review.Finding) bool { return d.Lens == review.UserLens })
+	run, err := review.NewRun(&s.Change, opts)
+	if err != nil {
+		return review.Record{}, err
+	}
+	return run.Record(), nil
+}
