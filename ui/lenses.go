@@ -56,7 +56,7 @@ func (m *model) lensCard(e *review.LensEntry) card {
 	case wait >= 0:
 		w := m.state.Waits[wait]
 		cause, s := safe(w.Cause), secondsLeft(w.Until.Sub(m.Now()))
-		set("↻", t.Warn, fmt.Sprintf("%s, in %d s", cause, s), "try "+try+" "+left, fmt.Sprintf("%s, %d s", cause, s))
+		set("↻", t.Warn, fmt.Sprintf("%s, in %d s", cause, s), "try "+try+" "+left, fmt.Sprintf("wait %d s", s))
 	case e.Status == review.LensRunning:
 		set(m.spinner(), t.Accent, "running", "try "+try+" "+left, try+" "+left)
 		if e.Parts > 1 {

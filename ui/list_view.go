@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/review"
 	"github.com/lensreview/lensreview/theme"
@@ -30,7 +32,12 @@ func (m *model) drawList(p pane) []string {
 	if len(l.rows) > in.h {
 		note = m.theme.Muted.Paint(fmt.Sprintf("%d/%d", min(l.cursor+1, len(l.rows)), len(l.rows)))
 	}
-	return p.frame(m.theme, m.listTitle(p.w-10-len(fmt.Sprint(len(l.rows)))*2), note, lines)
+	// The cursor does not move for worse findings, so they can arrive out of sight.
+	if i := slices.IndexFunc(l.rows[:top], listRow.isOpen); i >= 0 {
+		severity := l.rows[i].finding.Severity
+		note = m.severityPen(severity).Paint("↑ "+safe(string(severity))) + " " + note
+	}
+	return p.frame(m.theme, m.listTitle(p.w-9-ansi.StringWidth(note)), note, lines)
 }
 
 func (m *model) listTitle(w int) string {

@@ -50,7 +50,8 @@ func renderMarkdown(p proseKey) (lines []string) {
 	// Glamour decodes entities, "&#27;" too, and drops what looks like HTML. It never sees & or <.
 	const amp, less = "\ue000", "\ue001"
 	source := strings.Join(each(strings.Split(p.text, "\n"), func(s string) string { return untab(visible.Line, s) }), "\n")
-	renderer, err := glamour.NewTermRenderer(p.theme.Markdown(), glamour.WithWordWrap(p.width))
+	// Glamour wraps twice, which strands a word after a hyphen, so the wrapping is left to [hang].
+	renderer, err := glamour.NewTermRenderer(p.theme.Markdown(), glamour.WithWordWrap(0))
 	if err != nil {
 		return nil
 	}
@@ -61,8 +62,7 @@ func renderMarkdown(p proseKey) (lines []string) {
 	out = onlyColours(strings.NewReplacer(amp, "&", less, "<").Replace(out))
 	carried := "" // the colours that are still on at the end of a line
 	for line := range strings.SplitSeq(out, "\n") {
-		line = ansi.Truncate(line, ansi.StringWidth(strings.TrimRight(ansi.Strip(line), " ")), "")
-		for part := range strings.SplitSeq(ansi.Hardwrap(line, max(p.width, 2), true), "\n") {
+		for _, part := range hang(line, p.width) {
 			part = carried + part
 			carried = stillOn(part)
 			if ansi.StringWidth(part) > 0 {
@@ -76,6 +76,15 @@ func renderMarkdown(p proseKey) (lines []string) {
 		lines = lines[:n-1]
 	}
 	return lines
+}
+
+// hang wraps a line, and indents its later parts as far as the first one's text.
+func hang(line string, w int) []string {
+	text := strings.TrimRight(ansi.Strip(line), " ")
+	line = ansi.Truncate(line, ansi.StringWidth(text), "")
+	indent := min(ansi.StringWidth(strings.TrimSuffix(text, strings.TrimLeft(text, " •│"))), w/2)
+	parts := wrap(ansi.TruncateLeft(line, indent, ""), w-indent)
+	return append([]string{ansi.Truncate(line, indent, "") + parts[0]}, each(parts[1:], func(s string) string { return spaces(indent) + s })...)
 }
 
 const plain = "\x1b[0m"

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/review"
@@ -45,10 +46,10 @@ func TestScreens(t *testing.T) {
 }
 
 func TestCountdownsFollowTheClock(t *testing.T) {
-	b := newBench(t, scenes()["limited"], 80, 24).shows("2/3 4:31", "429, 4 s")
+	b := newBench(t, scenes()["limited"], 80, 24).shows("2/3 4:31", "wait 4 s")
 	b.now = b.now.Add(3 * time.Second)
 	b.Update(tickMsg{})
-	b.shows("2/3 4:28", "429, 1 s")
+	b.shows("2/3 4:28", "wait 1 s")
 }
 
 func TestAnIdleScreenSchedulesNothing(t *testing.T) {
@@ -181,6 +182,23 @@ func TestMarkdownKeepsEntitiesAndTagsAsText(t *testing.T) {
 	s := finished()
 	s.Record.Findings[0].Body = "A List<String> and &#27;[2J and `a &amp;&amp; b` are **text**."
 	newBench(t, s, 200, 60).shows("A List<String> and &#27;[2J and a &amp;&amp; b are text.")
+}
+
+func TestMarkdownFillsItsLines(t *testing.T) {
+	text := "`nolint` keeps golangci-lint or clang-tidy from reporting here, now and after later edits.\n\n- one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+	got := ansi.Strip(strings.Join(renderMarkdown(proseKey{text, 60, newBench(t, finished(), 80, 24).theme}), "\n"))
+	want := `nolint keeps golangci-lint or clang-tidy from reporting
+here, now and after later edits.
+
+• one two three four five six seven eight nine ten eleven
+  twelve thirteen fourteen`
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestAWorseFindingOutOfSightIsPointedTo(t *testing.T) {
+	newBench(t, finished(), 80, 24).hides("↑").hit("G").shows("↑ HIGH")
 }
 
 func TestTheBackgroundReplyChoosesTheThemeAndPressesNoKeys(t *testing.T) {

@@ -58,7 +58,7 @@ func paragraphs(s string, w int) []string {
 	return lines
 }
 
-// wrap breaks a line of unpainted text between words.
+// wrap breaks a line between words.
 func wrap(s string, w int) []string {
 	w = max(w, 2)
 	if ansi.StringWidth(s) <= w {
