@@ -251,3 +251,24 @@ func TestNestedRepositoryWithNoCommit(t *testing.T) {
 		wantList(t, layout, c.Notices, `folder "new project" is left out: it is a repository with no commit`)
 	}
 }
+
+func TestTreeLimits(t *testing.T) {
+	r := gittest.New(t)
+	text := strings.Repeat("a line\n", 1<<19)
+	r.Write("whole", text+"more")
+	r.Write("delta", text)
+	head := r.Commit("first")
+	for range 2 {
+		tree, err := open(t, r.Dir).Tree(head)
+		must(t, err)
+		for _, name := range []string{"whole", "delta"} {
+			if data, err := tree.ReadUpTo(name, 64<<20); err != nil || !strings.HasPrefix(string(data), text) {
+				t.Errorf("ReadUpTo(%q): %v", name, err)
+			}
+			if _, err := tree.Read(name); err == nil || !strings.HasSuffix(err.Error(), "over the limit of 2 MB") {
+				t.Errorf("Read(%q): %v", name, err)
+			}
+		}
+		r.Git("gc", "-q")
+	}
+}

@@ -56,19 +56,6 @@ func (c *Change) isDeleted(path string) bool {
 	return ok && c.Files[at].NewMode == ""
 }
 
-// Reviewed returns the sections of the diff that lenses read. Written with
-// [diffparse.Write], they are a patch that git apply accepts.
-func (c *Change) Reviewed() []diffparse.File {
-	unread := map[string]bool{}
-	for _, e := range c.Excluded {
-		unread[e.Path] = true
-	}
-	for _, path := range c.Oversized {
-		unread[path] = true
-	}
-	return slices.DeleteFunc(slices.Clone(c.Diff.Files), func(f diffparse.File) bool { return unread[f.Path()] })
-}
-
 // ReadOld returns a file as it was at the base, on the terms of Read. A renamed file goes by its old path.
 func (c *Change) ReadOld(path string) (text string, ok bool) {
 	if c.snapshot == nil {

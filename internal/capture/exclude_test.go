@@ -58,7 +58,7 @@ func TestExclusions(t *testing.T) {
 		}
 		wantList(t, "oversized", c.Oversized, "large.go")
 		var read []string
-		for _, f := range c.Reviewed() {
+		for _, f := range c.Readable() {
 			read = append(read, f.Path())
 		}
 		wantList(t, "reviewed", read, ".gitattributes", "claims.go", "disguised.js", "generator.go", "go.sum", "new-claims.go", "vendor/ours/a.go", "was-binary.js")

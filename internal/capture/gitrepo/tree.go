@@ -136,7 +136,10 @@ func (t *Tree) Stat(name string) (Version, error) {
 
 // Read returns a file's bytes. The error is [fs.ErrNotExist] where there is no
 // such file, and [ErrTooLarge] past [MaxFileSize].
-func (t *Tree) Read(name string) ([]byte, error) {
+func (t *Tree) Read(name string) ([]byte, error) { return t.ReadUpTo(name, MaxFileSize) }
+
+// ReadUpTo is [Tree.Read] with another limit, in bytes.
+func (t *Tree) ReadUpTo(name string, limit int64) ([]byte, error) {
 	v, err := t.Stat(name)
 	if err != nil {
 		return nil, err
@@ -144,8 +147,10 @@ func (t *Tree) Read(name string) ([]byte, error) {
 	if !v.HasBlob() {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
-	o, err := t.repo.object(v.Blob, MaxFileSize)
-	if err != nil {
+	o, err := t.repo.object(v.Blob, limit)
+	if errors.Is(err, ErrTooLarge) {
+		return nil, fmt.Errorf("read %q: %w of %g MB", name, err, float64(limit)/(1<<20))
+	} else if err != nil {
 		return nil, fmt.Errorf("read %q: %w", name, err)
 	}
 	return slices.Clone(o.data), nil
