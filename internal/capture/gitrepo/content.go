@@ -21,7 +21,7 @@ const hintNarrow = "add build output to .gitignore, choose a nearer base with --
 
 // The errors for input past a limit.
 var (
-	ErrTooLarge     = errors.New("the file is over the limit")
+	ErrTooLarge     = errors.New("the file is over the limit of 2 MB")
 	ErrDiffTooLarge = hint.With(errors.New("the diff is over the limit of 256 MB"), hintNarrow)
 	ErrTooManyFiles = hint.With(errors.New("the change is over the limit of 50,000 files"), hintNarrow)
 )

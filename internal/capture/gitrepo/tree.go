@@ -148,8 +148,8 @@ func (t *Tree) ReadUpTo(name string, limit int64) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 	}
 	o, err := t.repo.object(v.Blob, limit)
-	if errors.Is(err, ErrTooLarge) {
-		return nil, fmt.Errorf("read %q: %w of %g MB", name, err, float64(limit)/(1<<20))
+	if errors.Is(err, ErrTooLarge) && limit != MaxFileSize {
+		return nil, fmt.Errorf("read %q: the file is over the limit of %g MB", name, float64(limit)/(1<<20))
 	} else if err != nil {
 		return nil, fmt.Errorf("read %q: %w", name, err)
 	}
