@@ -148,9 +148,7 @@ func (m *model) export() tea.Cmd {
 				return
 			}
 			m.say("Exported to %s", done.Path)
-			for _, warning := range done.Warnings {
-				m.message.text += "\n! " + warning
-			}
+			m.message.warnings = done.Warnings
 		}
 	})
 }

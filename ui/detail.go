@@ -153,7 +153,13 @@ func (m *model) evidence(f *review.Finding, w, prose int) []string {
 	}
 	heading := (t.Bold + t.Accent).Paint
 	if f.Replacement != "" {
-		section(heading("Proposed replacement"), m.snippet(f, f.Quote, f.Replacement, w))
+		// A quote may have lost its first indent, which is not part of the proposal.
+		indent := strings.TrimSuffix(f.Replacement, strings.TrimLeft(f.Replacement, " \t"))
+		quote := f.Quote
+		if quote == strings.TrimLeft(quote, " \t") {
+			quote = indent + quote
+		}
+		section(heading("Proposed replacement"), m.snippet(f, quote, f.Replacement, w))
 	}
 	if v := f.Verification; v != nil && v.Reason+v.Quote != "" {
 		var quote []string

@@ -7,12 +7,14 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/theme"
 )
 
 // A message answers the last key, and stays until the next one.
 type message struct {
-	text   string
-	failed bool
+	text     string
+	failed   bool
+	warnings []string
 }
 
 func (m *model) say(format string, args ...any) {
@@ -48,9 +50,17 @@ func (m *model) footer() []string {
 	if m.message.failed {
 		pen, mark = m.theme.Bad, "✗ "
 	}
-	lines := paragraphs(mark+capped(m.message.text, longestLine), m.width-2)
-	lines = lines[:clamp(m.height/3-len(keys), 1, len(lines))]
-	return append(each(lines, func(s string) string { return " " + pen.Paint(s) }), keys...)
+	var lines []string
+	add := func(pen theme.Pen, text string) {
+		for _, line := range paragraphs(capped(text, longestLine), m.width-2) {
+			lines = append(lines, " "+pen.Paint(line))
+		}
+	}
+	add(pen, mark+m.message.text)
+	for _, warning := range m.message.warnings {
+		add(m.theme.Warn, "! "+warning)
+	}
+	return append(lines[:clamp(m.height/3-len(keys), 1, len(lines))], keys...)
 }
 
 // keyLine offers the keys that suit the moment. Help and quit always fit.

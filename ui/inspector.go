@@ -56,7 +56,7 @@ func (m *model) inspect() {
 	case c.lens == nil:
 		m.overlay = &pager{title: "Checks", text: m.checksText}
 	default:
-		p := &pager{title: c.name, actions: []pagerAction{{"retry", "retry"}}}
+		p := &pager{title: c.name, sectioned: true, actions: []pagerAction{{"retry", "retry"}}}
 		wrapped := map[proseKey][]string{} // prompts are long, and each new state redraws them
 		p.text = func(w int) []string { return m.lensText(p, wrapped, w) }
 		m.lenses.name, m.overlay = c.name, p

@@ -34,7 +34,7 @@ func (m *model) cards() []card {
 	for i := range m.state.Record.Lenses {
 		cards = append(cards, m.lensCard(&m.state.Record.Lenses[i]))
 	}
-	if len(m.state.Record.Checks) > 0 {
+	if len(m.state.Record.Checks) > 0 && len(m.state.Record.Files)+len(cards) > 0 {
 		cards = append(cards, m.checksCard())
 	}
 	if m.state.Verifier != nil {

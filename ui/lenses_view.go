@@ -41,7 +41,7 @@ func (m *model) drawLenses(r rect) []string {
 }
 
 func (m *model) drawLensBoxes(cards []card, cursor int, r rect, rows int) []string {
-	const widestBox = 34
+	const widestBox = 42
 	t, columns, h := m.theme, ceilDiv(len(cards), rows), min(r.h/rows, 5)
 	span := min(r.w, columns*widestBox)
 	m.lenses.across = 1

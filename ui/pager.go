@@ -18,8 +18,9 @@ type pager struct {
 
 	lines    []string
 	drawnFor string
-	// marks are the lines that the keys for the next and previous hunk go to.
-	marks []int
+	// In a sectioned text, the keys for the next and previous hunk go to the lines in marks.
+	sectioned bool
+	marks     []int
 }
 
 type pagerAction struct{ name, label string }
@@ -56,7 +57,7 @@ func (p *pager) draw(m *model, w, h int) []string {
 
 func (p *pager) footer(m *model) []string {
 	hints := []string{m.keyHint("back", "close"), m.hint(m.keys.first("down")+" "+m.keys.first("up"), "scroll")}
-	if len(p.marks) > 0 {
+	if p.sectioned {
 		hints = append(hints, m.hint(m.keys.first("previous-hunk")+" "+m.keys.first("next-hunk"), "section"))
 	}
 	for _, a := range p.actions {

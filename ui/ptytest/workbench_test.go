@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/lensreview/lensreview/internal/gittest"
 	"github.com/lensreview/lensreview/internal/model/modeltest"
@@ -129,26 +128,4 @@ func TestAPanicInALensFailsOnlyThatLens(t *testing.T) {
 	_, flags := scripted(t, modeltest.Answer(modeltest.Clean))
 	term := start(t, changedRepo(t).Dir, program, flags...).await("Division by zero").await("Incomplete: ")
 	term.press("i").await("out of cheese").press("\x03").exits(3)
-}
-
-// BenchmarkStartUp times three programs in turn, each from its start to its first words on the terminal.
-func BenchmarkStartUp(b *testing.B) {
-	program, baseline := lensreview(b), build(b, "baseline", "./testdata/baseline")
-	repo := changedRepo(b)
-	until := func(text, program string, args ...string) time.Duration {
-		began := time.Now()
-		term := start(b, repo.Dir, program, args...).await(text)
-		defer term.stop()
-		return time.Since(began)
-	}
-	var bare, version, frame time.Duration
-	for b.Loop() {
-		bare += until("baseline", baseline)
-		version += until("lensreview", program, "--version")
-		frame += until("quit", program)
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(version.Seconds()*1000/float64(b.N), "ms/version")
-	b.ReportMetric(float64(version)/float64(bare), "version/baseline")
-	b.ReportMetric(float64(frame)/float64(version), "frame/version")
 }
