@@ -22,7 +22,9 @@ type diffView struct {
 	worst    map[string]review.Severity
 
 	cursor, top position
-	split       bool
+	// was is the cursor's place in the last capture, kept while the next is under way.
+	was   review.Span
+	split bool
 	// left is how far the code is scrolled sideways, and filesTop how far the list of files is scrolled.
 	left, filesTop int
 	query          string
@@ -35,10 +37,12 @@ func (p position) before(q position) bool { return cmp.Or(p.row-q.row, p.note-q.
 
 // load shows a new capture, and stays on the same line of the same file if that is still there.
 func (v *diffView) load(change *review.Change) {
-	path, line := v.place()
-	*v = diffView{doc: newDocument(change), split: v.split}
-	if file, ok := v.doc.byPath[path]; ok {
-		v.cursor.row = v.shown(v.doc.rowAt(file, line))
+	if path, line := v.place(); path != "" {
+		v.was = review.Span{Path: path, Start: line}
+	}
+	*v = diffView{doc: newDocument(change), split: v.split, was: v.was}
+	if file, ok := v.doc.byPath[v.was.Path]; ok {
+		v.jump(position{row: v.shown(v.doc.rowAt(file, v.was.Start))})
 	}
 }
 

@@ -157,7 +157,6 @@ func (m *model) search() {
 		label: "Filter", verb: "keep", advice: "words, sev:high lens:tests file:db/ state:open",
 		change: m.list.filterBy,
 		cancel: func() { m.list.filterBy(before) },
-		submit: func(string) bool { return true },
 	}, before)
 }
 

@@ -42,8 +42,9 @@ func (f *field) view(m *model, w int, active bool) string {
 // A prompt asks for one line in the footer, and leaves the panes in view.
 type prompt struct {
 	label, verb, advice string
-	// submit reports whether the prompt is done. change and cancel may be nil.
+	// Any of these may be nil. submit reports whether the prompt is done, and then follows if it is.
 	submit func(text string) bool
+	then   func(text string) tea.Cmd
 	change func(text string)
 	cancel func()
 
@@ -58,8 +59,11 @@ func (m *model) ask(p prompt, value string) {
 func (p *prompt) press(m *model, key tea.KeyMsg) tea.Cmd {
 	switch key.Type {
 	case tea.KeyEnter:
-		if p.submit(p.field.text()) {
-			m.overlay = nil
+		if p.submit != nil && !p.submit(p.field.text()) {
+			return nil
+		}
+		if m.overlay = nil; p.then != nil {
+			return p.then(p.field.text())
 		}
 	case tea.KeyEsc:
 		if m.overlay = nil; p.cancel != nil {

@@ -3,6 +3,8 @@ package ui
 import (
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -117,11 +119,15 @@ func (m *model) retry() {
 	if f == nil {
 		return
 	}
-	m.ask(prompt{label: "Note for the verifier", verb: "retry", advice: "the note is optional", submit: func(note string) bool {
-		if !m.failed(m.Review.RetryFinding(f.ID, note)) {
-			m.say("Checking again: %s", f.Title)
-		}
-		return true
+	m.ask(prompt{label: "Note for the verifier", verb: "retry", advice: "the note is optional", then: func(note string) tea.Cmd {
+		return slowly(func() func() { // a retry first looks at the files again
+			err := m.Review.RetryFinding(f.ID, note)
+			return func() {
+				if !m.failed(err) {
+					m.say("Checking again: %s", f.Title)
+				}
+			}
+		})
 	}}, "")
 }
 

@@ -92,6 +92,12 @@ func TestTheCursorSurvivesAnotherCapture(t *testing.T) {
 	b.publish(engine.State{})
 	b.publish(finished())
 	b.hit("a").decidedOn("f-rows")
+
+	b.hit("v}jj").publish(engine.State{})
+	b.publish(finished())
+	if path, line := b.diff.place(); path != "web/search.go" || line != 2 {
+		t.Errorf("the cursor is at %s:%d, want web/search.go:2", path, line)
+	}
 }
 
 func TestAnOlderStateCannotHideADecision(t *testing.T) {
