@@ -116,6 +116,11 @@ func (t *text) plausible(places []stretch, r *report) []stretch {
 // searches yields ever more tolerant ways to look for a quote.
 func searches(quote string) iter.Seq[func(*text) []stretch] {
 	return func(yield func(func(*text) []stretch) bool) {
+		// Most quotes are whole lines, which the index finds at once. A short one may as well be part of a nearer line.
+		const unmistakable = 16
+		if len(squeeze(quote)) >= unmistakable && !yield(func(t *text) []stretch { return t.findLines(quote) }) {
+			return
+		}
 		for _, pieces := range readings(quote) {
 			if !yield(func(t *text) []stretch { return t.find(pieces...) }) {
 				return

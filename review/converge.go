@@ -38,7 +38,7 @@ func (r *Run) markAlreadyRead(l *lensRun, reports []*report) {
 			byFile[rep.File] = append(byFile[rep.File], rep)
 		}
 	}
-	known := index(r.past.prior, r.decided)
+	known := index(r.past.prior, r.decided())
 	for path, minor := range byFile {
 		f := r.change.Diff.File(path)
 		last, ok := load[reading](r, r.lastReadingKey(reader, path))

@@ -95,6 +95,7 @@ func belongTogether(a, b cluster) bool {
 func (c cluster) finding(p Policy) Finding {
 	f := c[0].Finding
 	f.Tags, f.Members, f.Blocking, f.Group, f.Tensions = nil, nil, false, "", nil
+	seen := map[Member]bool{}
 	for _, r := range c {
 		f.Tags = append(f.Tags, r.Tags...)
 		f.Blocking = f.Blocking || p.blocks(&r.Finding)
@@ -102,7 +103,11 @@ func (c cluster) finding(p Policy) Finding {
 		if len(members) == 0 {
 			members = []Member{{ID: r.ID, Lens: r.Lens, Line: r.Line, Severity: r.Severity, Title: r.Title, Body: r.Body, Fix: r.Fix}}
 		}
-		f.Members = append(f.Members, members...)
+		for _, m := range members {
+			if key := (Member{ID: m.ID, Lens: m.Lens, Severity: m.Severity, Title: m.Title, Body: m.Body}); !seen[key] {
+				seen[key], f.Members = true, append(f.Members, m)
+			}
+		}
 	}
 	slices.Sort(f.Tags)
 	f.Tags = slices.Compact(f.Tags)

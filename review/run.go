@@ -86,7 +86,7 @@ type Run struct {
 	setbacks []Stage
 	usage    Usage
 
-	decided   []*acquaintance
+	decided   func() []*acquaintance
 	decisions map[string]Finding
 	// result is nil after any change to what it was made from.
 	result *outcome
@@ -198,15 +198,17 @@ func (r *Run) Setback(stage, reason string) {
 
 func (r *Run) changed() { r.result = nil }
 
+func (r *Run) merger() *merger {
+	return &merger{policy: r.policy, rulings: r.verifier.rulings, asked: r.verifier.asked, decisions: r.decisions}
+}
+
 // merged returns the findings as they stand.
 func (r *Run) merged() *outcome {
 	if r.result != nil {
 		return r.result
 	}
-	m := &merger{
-		policy: r.policy, rulings: r.verifier.rulings, asked: r.verifier.asked, decisions: r.decisions,
-		known: index(r.decided, r.past.prior, r.past.gone),
-	}
+	m := r.merger()
+	m.known = index(r.decided(), r.past.prior, r.past.gone)
 	reports := slices.Concat(r.checkReports, r.ownReports())
 	for _, l := range r.lenses {
 		reports = slices.AppendSeq(reports, maps.Values(l.reports))

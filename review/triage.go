@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Errors of triage.
@@ -74,14 +75,42 @@ func (f *Finding) lacksReason() bool {
 
 // Decide replaces the decisions that the run knows of.
 func (r *Run) Decide(decisions []Finding) {
+	before, result := r.decisions, r.result
 	r.know(decisions)
+	if result != nil {
+		r.result = r.retriage(result, before)
+	}
 	r.advance() // a reopened finding may need the verifier
 }
 
 func (r *Run) know(decisions []Finding) {
-	r.decided = r.atlas.acquaint(decisions)
+	r.decided = sync.OnceValue(func() []*acquaintance { return r.atlas.acquaint(decisions) })
 	r.decisions = decisionsByID(decisions)
 	r.changed()
+}
+
+// retriage brings a result up to date with decisions on findings that it
+// holds, so that a key press costs no merge. It returns nil for any other change.
+func (r *Run) retriage(old *outcome, before map[string]Finding) *outcome {
+	for id := range before {
+		if _, kept := r.decisions[id]; !kept {
+			return nil
+		}
+	}
+	next, m := *old, r.merger()
+	next.findings = slices.Clone(old.findings)
+	for id, d := range r.decisions {
+		if was, ok := before[id]; ok && was.Triage == d.Triage && was.Severity == d.Severity {
+			continue
+		}
+		i := slices.IndexFunc(next.findings, func(f Finding) bool { return f.ID == id })
+		if i < 0 {
+			return nil
+		}
+		f := m.finding(id, old.clusters[id])
+		next.findings[i].Triage, next.findings[i].Verification = f.Triage, f.Verification
+	}
+	return &next
 }
 
 // Own completes a finding that the user wrote, from its File, Line, Severity,
@@ -101,7 +130,7 @@ func (r *Run) Own(f Finding) (Finding, error) {
 		return Finding{}, fmt.Errorf("the change has no code at %s:%d to put a finding on", f.File, f.Line)
 	}
 	own.mask(r.opts.Mask)
-	own.ID = newRegistry(index(r.decided, r.past.prior)).fresh(&own)
+	own.ID = newRegistry(index(r.decided(), r.past.prior)).fresh(&own)
 	own.seal()
 	return own.Finding, nil
 }
@@ -109,7 +138,7 @@ func (r *Run) Own(f Finding) (Finding, error) {
 // ownReports returns the user's own findings whose code is still in the change.
 func (r *Run) ownReports() []*report {
 	var own []*report
-	for _, k := range r.decided {
+	for _, k := range r.decided() {
 		if k.Lens == UserLens && k.remains && r.change.Diff.File(k.File) != nil {
 			own = append(own, &k.report)
 		}

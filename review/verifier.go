@@ -41,6 +41,8 @@ type ruling struct {
 	Severity Severity `json:"severity,omitempty"`
 }
 
+func (w ruling) lowers() bool { return w.Outcome == Downgraded || w.Outcome == Refuted }
+
 // claim is a finding before the verifier, with the models' reports behind it.
 type claim struct {
 	Finding
@@ -60,16 +62,9 @@ func (v *verifier) assign(parts ...*part) {
 // queueClaims batches the findings that await verification, and whose lens has ended.
 func (r *Run) queueClaims() {
 	m := r.merged()
-	waiting := slices.Clone(m.findings)
-	for _, d := range m.deferred {
-		waiting = append(waiting, d.Finding)
-	}
 	filling := map[string]*part{}
-	for _, f := range waiting {
+	for _, f := range m.pending() {
 		c := claim{Finding: f}
-		if f.outcome() != Pending {
-			continue
-		}
 		c.reports = slices.DeleteFunc(slices.Clone(m.clusters[f.ID]), func(rep *report) bool { return !rep.fromModel() })
 		if l := r.lens(f.Lens); l != nil && l.busy() && !r.verifier.asked[c.reports[0].key] || r.verifier.underway(c) {
 			continue
@@ -88,6 +83,20 @@ func (r *Run) queueClaims() {
 			r.giveUp(p, LensCouldNotRun, noModel)
 		}
 	}
+}
+
+func (m *merged) pending() (waiting []Finding) {
+	for i := range m.findings {
+		if m.findings[i].outcome() == Pending {
+			waiting = append(waiting, m.findings[i])
+		}
+	}
+	for i := range m.deferred {
+		if m.deferred[i].outcome() == Pending {
+			waiting = append(waiting, m.deferred[i].Finding)
+		}
+	}
+	return waiting
 }
 
 // underway reports whether a batch is already looking at the claim, in a report that is no milder.
@@ -155,7 +164,7 @@ func (r *Run) admit(word ruling, c claim) (ruling, bool) {
 	if word.Outcome == Downgraded && word.Severity.AtLeast(c.Severity) {
 		word.Outcome = Confirmed
 	}
-	lowers := word.Outcome == Downgraded || word.Outcome == Refuted
+	lowers := word.lowers()
 	elsewhere := r.opts.Repository
 	if !lowers {
 		elsewhere = nil
@@ -174,7 +183,9 @@ func (r *Run) admit(word ruling, c claim) (ruling, bool) {
 // rule gives a claim's reports a ruling, unless a later batch has taken them over.
 func (r *Run) rule(p *part, c claim, word ruling) {
 	for _, rep := range c.reports {
-		if r.verifier.batch[rep.key] != p {
+		// A milder report that was merged into the claim is only ever lowered with it.
+		milder := !rep.Severity.AtLeast(c.Severity) && !r.verifier.asked[rep.key]
+		if r.verifier.batch[rep.key] != p || milder && !word.lowers() {
 			continue
 		}
 		r.verifier.rulings[rep.key] = word

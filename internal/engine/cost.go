@@ -45,10 +45,14 @@ func (r room) of(model string) int {
 
 func (r room) fits(model string, p lenses.Prompt) bool { return Tokens(p) <= r.of(model) }
 
-func (r room) learn(model string, tokens int) {
-	if tokens > 0 {
-		r.learned[model] = min(tokens, r.of(model))
+// learn takes word that a task was too large, and what would fit if the provider said; if not,
+// it guesses. Prompts little longer than the instructions are always tried: the provider may have misled.
+func (r room) learn(refused review.Task, fits int) {
+	const least, leastGuess = 2000, 3000
+	if fits == 0 {
+		fits = max(Tokens(refused.Prompt)*3/4, leastGuess)
 	}
+	r.learned[refused.Model] = min(max(fits, least), r.of(refused.Model))
 }
 
 // dispatch sends the tasks that are ready, as far as the user has agreed to pay for them.

@@ -120,7 +120,7 @@ func (r *round) settle(f *flight, reply model.Reply, err error) {
 		if remedy := hint.Of(err); remedy != "" {
 			r.say("the change is larger than " + t.Model + " takes at once, and is read in parts; " + remedy)
 		}
-		r.room.learn(t.Model, tooLarge.Fits)
+		r.room.learn(t, tooLarge.Fits)
 		r.run.Split(t, err.Error(), now)
 	default:
 		r.run.Fail(t, err.Error(), now)

@@ -112,15 +112,12 @@ func (r *round) step() {
 	if r.phase != Asking && !r.run.Done() {
 		r.phase = Reviewing
 	}
-	if err := r.save(); err != nil {
-		r.fail(err)
-		return
-	}
 	if r.run.Done() && r.phase != Done && !r.closing {
 		r.closing = true
 		r.spawn(r.finish)
 	}
 	r.publish()
+	r.save()
 }
 
 // finish looks, without the lock, at whether the files still match, and ends the round's work.
@@ -131,8 +128,10 @@ func (r *round) finish() {
 			return // the user retried something meanwhile
 		}
 		r.phase, r.stale, r.staleAtEnd = Done, stale, stale
-		if stale {
-			r.notice(r.save())
+		r.save()
+		if err := r.s.scribe.flush(); err != nil {
+			r.fail(err)
+			return
 		}
 		r.publish()
 	})
@@ -155,8 +154,9 @@ func (r *round) halt(reason string) {
 	}
 	if !r.run.Done() {
 		r.run.Halt(reason)
-		r.notice(r.save())
+		r.save()
 	}
+	r.notice(r.s.scribe.flush())
 	for f := range r.flights {
 		r.land(f)
 	}
@@ -175,11 +175,18 @@ func (r *round) record() review.Record {
 	return record
 }
 
-func (r *round) save() error {
-	if r.saved != nil || len(r.snapshot.Files) == 0 {
-		return nil
+// save has the record stored in the background. A failure ends the round, rather than let it go on spending.
+func (r *round) save() {
+	if len(r.snapshot.Files) == 0 {
+		return
 	}
-	return r.s.opts.Workspace.Store.Save(r.record(), r.s.opts.Target.Series(&r.snapshot.Change))
+	record, opts := r.record(), r.s.opts
+	r.s.scribe.note(func() error { return opts.Workspace.Store.Save(record, opts.Target.Series(&r.snapshot.Change)) })
+	r.spawn(func() {
+		if err := r.s.scribe.flush(); err != nil {
+			r.update(func() { r.fail(err) })
+		}
+	})
 }
 
 func (r *round) publish() State {

@@ -61,7 +61,8 @@ type Session struct {
 	round *round
 	undo  []undoStep
 
-	feed feed
+	feed   feed
+	scribe scribe
 }
 
 // Start begins a review in the background.

@@ -65,7 +65,7 @@ func without(all []review.Finding, id string) []review.Finding {
 }
 
 func (s *Store) edit(change func([]review.Finding) []review.Finding) (all []review.Finding, err error) {
-	err = s.locked(func() error {
+	err = locked(s.shared, "decisions.lock", func() error {
 		if all, err = s.Decisions(); err != nil {
 			return err
 		}

@@ -25,9 +25,9 @@ func (s *Store) seriesFile(series string) string {
 }
 
 // Save keeps a record under its fingerprint, with the decisions as they are now, and makes it the worktree's latest.
-// Unless series is empty, it also becomes that series' latest round.
+// It also becomes the latest round of its series.
 func (s *Store) Save(record review.Record, series string) error {
-	return s.locked(func() error {
+	return locked(s.dir, "records.lock", func() error {
 		decisions, err := s.Decisions()
 		if err != nil {
 			return err
@@ -37,7 +37,7 @@ func (s *Store) Save(record review.Record, series string) error {
 		if err := errors.Join(WriteFile(s.RecordFile(record.Fingerprint), data), WriteFile(s.latestFile(), data)); err != nil {
 			return err
 		}
-		if named, _ := os.ReadFile(s.seriesFile(series)); series == "" || string(named) == record.Fingerprint {
+		if named, _ := os.ReadFile(s.seriesFile(series)); string(named) == record.Fingerprint {
 			return nil
 		}
 		return WriteFile(s.seriesFile(series), []byte(record.Fingerprint))
@@ -114,7 +114,7 @@ func InvalidRecord(name string, cause error) error {
 
 // Rewrite brings a stored record, and the latest if that is the same one, up to date with the decisions.
 func (s *Store) Rewrite(fingerprint string) error {
-	return s.locked(func() error {
+	return locked(s.dir, "records.lock", func() error {
 		for _, name := range []string{s.RecordFile(fingerprint), s.latestFile()} {
 			// A file that cannot be read is left for the next review to replace.
 			if record, _ := s.own(name); record != nil && record.Fingerprint == fingerprint {

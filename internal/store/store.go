@@ -39,12 +39,12 @@ func InCache() (*Store, error) {
 // Dir returns the worktree's folder.
 func (s *Store) Dir() string { return s.dir }
 
-// locked runs change while no other process changes the store.
-func (s *Store) locked(change func() error) error {
-	if err := os.MkdirAll(s.shared, 0o777); err != nil {
+// locked runs change while holding a lock that other processes respect.
+func locked(dir, name string, change func() error) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return cannotWrite(err)
 	}
-	lock := flock.New(filepath.Join(s.shared, "lock"))
+	lock := flock.New(filepath.Join(dir, name))
 	if err := lock.Lock(); err != nil {
 		return cannotWrite(err)
 	}

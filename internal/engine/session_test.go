@@ -1,0 +1,207 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/clock"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/model"
+	"github.com/lensreview/lensreview/internal/model/modeltest"
+	"github.com/lensreview/lensreview/review"
+)
+
+func hangs(lens string, otherwise func(modeltest.Request) modeltest.Response) func(modeltest.Request) modeltest.Response {
+	return func(r modeltest.Request) modeltest.Response {
+		if who(r) == lens {
+			return modeltest.Hang()
+		}
+		return otherwise(r)
+	}
+}
+
+func askedOf(server *modeltest.Server, since int) string {
+	var names []string
+	for _, r := range server.Requests()[since:] {
+		names = append(names, who(r))
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ")
+}
+
+func TestEachAttemptHasItsOwnDeadline(t *testing.T) {
+	now := clock.NewFake(time.Unix(1000, 0))
+	opts := options(t, shop(t), modeltest.New(t, hangs("security", sound)).URL)
+	opts.Clock, opts.Attempts = now, 2
+	s := begin(t, opts)
+	for attempt := 1; attempt <= 2; attempt++ {
+		state := until(t, s, func(s State) bool {
+			e := entry(s, "security")
+			covered, of := s.Record.Covered()
+			return e.Status == review.LensRunning && e.Attempt == attempt && covered == of-1
+		})
+		expect(t, "time left", entry(state, "security").ExpiresAt.Sub(now.Now()), 5*time.Minute)
+		now.Advance(5 * time.Minute)
+	}
+	expect(t, "status", entry(until(t, s, done), "security").Status, review.LensExpired)
+}
+
+func TestQuittingCancelsAndStartingAgainResumes(t *testing.T) {
+	repo := shop(t)
+	s := begin(t, options(t, repo, modeltest.New(t, hangs("security", findsBug)).URL))
+	state := until(t, s, func(s State) bool {
+		return entry(s, review.Verifier).Status == review.LensOK && entry(s, "performance").Status == review.LensOK
+	})
+	_, err := s.Decide(state.Record.Findings[0].ID, review.Accepted, "")
+	must(t, err)
+	expect(t, "status on quitting", entry(s.Close(), "security").Status, review.LensCancelled)
+
+	server := modeltest.New(t, sound)
+	state = reviewed(t, options(t, repo, server.URL))
+	expect(t, "asked", askedOf(server, 0), "security")
+	expect(t, "triage", state.Record.Findings[0].Triage.State, review.Accepted)
+}
+
+type panicking struct{}
+
+func (panicking) Ask(context.Context, model.Request) (model.Reply, error) { panic("boom") }
+
+func TestAPanicIsAFailedAttempt(t *testing.T) {
+	opts := options(t, shop(t), modeltest.New(t, sound).URL)
+	opts.Models = func() (Models, error) { return Models{Asker: panicking{}, Ladder: []string{"m"}}, nil }
+	e := entry(reviewed(t, opts), "security")
+	expect(t, "entry", fmt.Sprint(e.Status, e.Attempt, e.Reason), fmt.Sprint(review.LensFailed, 3, "internal error: boom"))
+}
+
+func TestDecisionsUndoAndTheUsersOwnFindings(t *testing.T) {
+	opts := options(t, shop(t), modeltest.New(t, findsBug).URL)
+	s := begin(t, opts)
+	id := until(t, s, done).Record.Findings[0].ID
+	_, err := s.Decide(id, review.Dismissed, "")
+	expect(t, "dismissed with no reason", err == nil, false)
+	_, err = s.Decide(id, review.Accepted, "")
+	must(t, err)
+	_, err = s.Decide(id, review.Dismissed, "it is padded")
+	must(t, err)
+	own, state, err := s.AddFinding(review.Finding{File: "tax.go", Line: 3, Severity: review.Medium, Title: "The rate is 21"})
+	must(t, err)
+	expect(t, "verdict with the user's own", state.Record.Verdict, review.Nits)
+	expect(t, "findings in the next run", len(reviewed(t, opts).Record.Findings), 2)
+
+	for _, want := range []string{own + " dismissed", id + " accepted", id + " open"} {
+		undone, state, err := s.Undo()
+		must(t, err)
+		stored, err := opts.Workspace.Store.Latest()
+		must(t, err)
+		expect(t, "undone", undone+" "+string(stored.Findings[0].Triage.State), want)
+		expect(t, "findings", len(state.Record.Findings), 1)
+	}
+	_, _, err = s.Undo()
+	expect(t, "undone with nothing left", err == nil, false)
+}
+
+func TestADecisionThatCannotBeStoredIsNotShown(t *testing.T) {
+	repo := shop(t)
+	s := begin(t, options(t, repo, modeltest.New(t, findsBug).URL))
+	id := until(t, s, done).Record.Findings[0].ID
+	must(t, os.Mkdir(repo.Path(".git/lensreview/decisions.json"), 0o777))
+	state, err := s.Decide(id, review.Accepted, "")
+	expect(t, "refused", err != nil, true)
+	expect(t, "triage", state.Record.Findings[0].Triage.State, review.Open)
+}
+
+func TestFilesThatChangeUnderAReviewMakeItIncomplete(t *testing.T) {
+	repo := shop(t)
+	server := modeltest.New(t, func(r modeltest.Request) modeltest.Response {
+		_ = os.WriteFile(repo.Path("tax.go"), []byte("package shop // edited\n"), 0o666)
+		return sound(r)
+	})
+	s := begin(t, options(t, repo, server.URL))
+	state := until(t, s, done)
+	expect(t, "stale and incomplete", fmt.Sprint(state.Stale, state.Record.Verdict), fmt.Sprint(true, review.Incomplete))
+	_, err := s.Export()
+	expect(t, "export refused", err != nil, true)
+}
+
+func TestARetriedFindingIsReadAgainstTheFilesAsTheyAreNow(t *testing.T) {
+	repo := shop(t)
+	server := modeltest.New(t, findsBug)
+	s := begin(t, options(t, repo, server.URL))
+	first := until(t, s, done)
+	repo.Write("sum.go", "package shop\n\n// prices is padded\n"+loopLine+"\n")
+	must(t, s.RetryFinding(first.Record.Findings[0].ID, "see the comment"))
+	until(t, s, func(s State) bool { return done(s) && s.Record.Round == 2 })
+	expect(t, "the verifier saw the edit and the note", slices.ContainsFunc(server.Requests(), func(r modeltest.Request) bool {
+		return r.Role == review.Verifier && strings.Contains(r.Prompt, "prices is padded") && strings.Contains(r.Prompt, "see the comment")
+	}), true)
+}
+
+func TestABudgetStopsOptionalLensesFirst(t *testing.T) {
+	repo := shop(t)
+	server := modeltest.New(t, sound)
+	opts := options(t, repo, server.URL)
+	tasks, _, err := DryRun(t.Context(), opts)
+	must(t, err)
+	opts.BudgetTokens = Tokens(tasks[0].Prompt) + Tokens(tasks[1].Prompt) + 500
+	s := reviewed(t, opts)
+	expect(t, "asked", askedOf(server, 0), "correctness security")
+	expect(t, "verdict", s.Record.Verdict, review.Incomplete)
+}
+
+func TestAHugeReviewAsksFirst(t *testing.T) {
+	repo := shop(t)
+	writeLines(repo, 400_000)
+	server := modeltest.New(t, sound)
+	opts := options(t, repo, server.URL)
+	refused := until(t, begin(t, opts), func(s State) bool { return s.Phase == Broken })
+	expect(t, "the remedy names the flag", strings.Contains(hint.Of(refused.Err), "--budget-tokens"), true)
+
+	opts.Attended = true
+	s := begin(t, opts)
+	until(t, s, func(s State) bool { return s.Phase == Asking && s.Estimate > askAbove })
+	expect(t, "asked before the yes", askedOf(server, 0), "")
+	s.Proceed()
+	expect(t, "verdict", until(t, s, done).Record.Verdict, review.Good)
+}
+
+func TestLookUpsServeTheSnapshotAndNoSecret(t *testing.T) {
+	const password = "hunter2-" + "correct-horse"
+	key := "AKIA" + "Q7W2E5R4T6Y3U2I7"
+	repo := shop(t)
+	repo.Write("keys.go", "package shop\n\nconst aws = \""+key+"\"\n")
+	repo.Write(".gitignore", "private.txt\n")
+	repo.Git("add", "keys.go", ".gitignore")
+	repo.Git("commit", "-m", "Keys")
+	repo.Write(".env", "DB_PASSWORD="+password+"\nCOLOUR=heliotrope\n")
+	repo.Write("private.txt", "COLOUR=heliotrope\n")
+	repo.Symlink("link.txt", "private.txt")
+	calls := []modeltest.Response{modeltest.Call("search", `{"query":"COLOUR"}`), modeltest.Call("search", `{"query":"AKIA"}`)}
+	for _, path := range []string{".env", "./.env", "private.txt", "link.txt", "../" + "outside", ".git/config", "keys.go", "lib.go"} {
+		calls = append(calls, modeltest.Call("read_range", fmt.Sprintf(`{"path":%q,"start":1,"end":9}`, path)))
+	}
+	var made atomic.Int32
+	server := modeltest.New(t, func(r modeltest.Request) modeltest.Response {
+		if r.Lens != "security" || int(made.Load()) == len(calls) {
+			return sound(r)
+		}
+		_ = os.WriteFile(repo.Path("lib.go"), []byte("edited since\n"), 0o666)
+		return calls[made.Add(1)-1]
+	})
+	reviewed(t, options(t, repo, server.URL))
+	var sent strings.Builder
+	for _, r := range server.Requests() {
+		sent.WriteString(r.Body)
+	}
+	for text, want := range map[string]bool{
+		"const rounding = 2": true, "const aws": true,
+		password: false, key: false, "heliotrope": false, "repositoryformatversion": false, "edited since": false,
+	} {
+		expect(t, text+" was sent", strings.Contains(sent.String(), text), want)
+	}
+}

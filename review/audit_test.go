@@ -1,0 +1,90 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestAuditBelievesNothingThatItCanRecompute(t *testing.T) {
+	leak := Finding{File: "db/user.go", Line: 5, Quote: queryLine, Severity: High, Category: "secrets", Title: "A key"}
+	finds := func(f Finding) Options {
+		return Options{Checks: []CheckResult{{Tool: "secrets", Status: CheckRan, Findings: []Finding{f}}}}
+	}
+	inHistory := leak
+	inHistory.Commit = "abc"
+	for _, tt := range []struct {
+		name  string
+		forge func(*Record)
+		opts  Options
+		want  string
+	}{
+		{"an honest record", func(*Record) {}, Options{}, "good"},
+		{"a forged excuse", func(r *Record) { r.Lenses[2].Status, r.Lenses[2].Basis = LensSkipped, NotApplicable }, Options{}, "concurrency is marked not-applicable, but it applies"},
+		{"routed with no router", func(r *Record) { r.Lenses[1].Status, r.Lenses[1].Basis = LensSkipped, Routed }, Options{}, "no router could stand in"},
+		{"a failed lens called covered", func(r *Record) { r.Lenses[1].Status, r.Lenses[1].Required = LensFailed, false }, Options{}, "lens security failed"},
+		{"a dropped lens", func(r *Record) { r.Lenses = slices.Delete(r.Lenses, 1, 2) }, Options{}, "lens security was skipped"},
+		{"a dropped stage", func(r *Record) { r.Stages = r.Stages[1:] }, Options{}, "stage checks is absent"},
+		{"checks only, by its own word", func(r *Record) { r.Lenses, r.ChecksOnly = nil, true }, Options{}, "lens correctness"},
+		{"a secret left out", func(*Record) {}, finds(leak), "leaves out a finding of checks/secrets at db/user.go:5"},
+		{"a secret committed and removed since", func(*Record) {}, finds(inHistory), "changes"},
+		{"a policy that has grown", func(*Record) {}, Options{Policy: &Policy{Blob: "new", Required: []string{"api"}}}, "incomplete"},
+	} {
+		rec := reviewed(t, cast{}, Options{})
+		tt.forge(&rec)
+		audited, _, err := Audit(&rec, userChange(t), tt.opts)
+		if got := fmt.Sprint(err); err == nil && string(audited.Verdict) != tt.want || err != nil && (!strings.Contains(got, tt.want) || !strings.Contains(tt.want, " ")) {
+			t.Errorf("%s: got %+v, %v; want %q", tt.name, audited, err, tt.want)
+		}
+	}
+}
+
+func TestFinish(t *testing.T) {
+	c := userChange(t)
+	whole := `{"fingerprint":"` + c.Fingerprint + `",
+	"stages":[{"stage":"checks","status":"ok"},{"stage":"router","status":"ok"},{"stage":"verify","status":"skipped","reason":"nothing serious"}],
+	"lenses":[{"lens":"router","status":"ok","scope":"full"}],
+	"candidates":[{"source":"vet","file":"db/user.go","line":2,"status":"raised"},{"source":"vet","file":"db/user.go","line":9,"status":"dropped","reason":"old"}],
+	"findings":[{"file":"db/user.go","line":6,"severity":"medium","lens":"router","body":"The error is lost."},{"file":"","line":"general","severity":"LOW","lens":"router","body":"No test."}]}`
+	for _, tt := range []struct{ name, old, new, want string }{
+		{"as it is", "", "", "complete"},
+		{"with a BOM", `{"f`, "\ufeff" + `{"f`, "complete"},
+		{"a scope in ranges", `"full"`, `["db/user.go:1-4","db/user.go:5-9"]`, "complete"},
+		{"a line that the file lacks", `"line":6`, `"line":60`, "invalid"},
+		{"dropped with no reason", `,"reason":"old"`, "", "invalid"},
+		{"raised with no finding near", `"line":2,`, `"line":12,`, "invalid"},
+		{"skipped with no reason", `,"reason":"nothing serious"`, "", "invalid"},
+		{"an absent stage", `{"stage":"checks","status":"ok"},`, "", "incomplete"},
+		{"a failed stage", `"checks","status":"ok"`, `"checks","status":"failed"`, "incomplete"},
+		{"a lens that is not ok", `"lenses":[`, `"lenses":[{"lens":"slop","status":"failed"},`, "incomplete"},
+		{"a range in no scope", `"full"`, `["db/user.go:1-8"]`, "incomplete"},
+		{"other files", c.Fingerprint, digest("other"), "incomplete"},
+	} {
+		rec, problems := Finish([]byte(strings.Replace(whole, tt.old, tt.new, 1)), c, Options{})
+		got := "invalid"
+		if rec != nil {
+			got = string(rec.Status)
+			_, _, err := Audit(rec, c, Options{})
+			expect(t, tt.name+": the audit's error", err, nil)
+		}
+		expect(t, fmt.Sprint(tt.name, problems), got, tt.want)
+	}
+}
+
+func FuzzDecodeRecord(f *testing.F) {
+	rec := reviewed(f, cast{"security": always(finds(injection, dropped))}, Options{})
+	f.Add(rec.Encode())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		Finish(data, userChange(t), Options{})
+		rec, err := DecodeRecord(data)
+		if err != nil {
+			return
+		}
+		if _, err := DecodeRecord(rec.Encode()); err != nil {
+			t.Fatalf("a record that was read does not read again: %v", err)
+		}
+		_, _, _ = Audit(rec, userChange(t), Options{})
+		cast{}.play(start(t, userChange(t), Options{Previous: rec}))
+	})
+}
