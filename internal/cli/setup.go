@@ -26,23 +26,17 @@ type setupForm struct {
 	flags *modelFlags
 }
 
-// otherProvider stands in the list for an endpoint that has no preset.
-const otherProvider = "other"
-
 func (setupForm) Providers() []ui.Provider {
 	var all []ui.Provider
 	for _, p := range model.Providers() {
 		all = append(all, ui.Provider{Name: p.Name, BaseURL: p.BaseURL, KeyEnv: p.KeyEnv})
 	}
-	return append(all, ui.Provider{Name: otherProvider})
+	return all
 }
 
 // choice drops what only repeats the provider's preset, so that the saved file follows the preset.
 func (setupForm) choice(c ui.Choice) (config.Choice, error) {
 	choice := config.Choice{Provider: c.Provider, BaseURL: c.BaseURL, KeyEnv: strings.TrimPrefix(c.KeyEnv, "$"), Ladder: config.SplitNames(c.Model)}
-	if c.Provider == otherProvider {
-		choice.Provider = ""
-	}
 	if preset, _ := model.LookupProvider(c.Provider); preset.BaseURL == c.BaseURL {
 		choice.BaseURL = ""
 	}
@@ -141,7 +135,7 @@ func (f setupForm) complete(ctx context.Context, c *ui.Choice) (err error) {
 	if c.Provider == "" && c.BaseURL == "" {
 		if !attended {
 			return hint.With(errors.New("setup has no terminal to ask on"),
-				"give --model, and --base-url or --provider, which is one of "+strings.Join(names[:len(names)-1], ", "))
+				"give --model, and --base-url or --provider, which is one of "+strings.Join(names, ", "))
 		}
 		if err := q.endpoint(c, names); err != nil {
 			return err
