@@ -1,19 +1,18 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/lensreview/lensreview/internal/proc"
 )
 
 // program is an agent program, run once for each exchange in an empty folder of its own.
@@ -34,15 +33,11 @@ func (p *program) models(context.Context) ([]string, error) {
 
 // find looks on the PATH of the environment that was passed in, and never in the repository by a relative entry.
 func (p *program) find() (string, error) {
-	for _, dir := range filepath.SplitList(cmp.Or(getenv(p.environ, "PATH"), getenv(p.environ, "Path"))) {
-		if !filepath.IsAbs(dir) {
-			continue
-		}
-		if path, err := exec.LookPath(filepath.Join(dir, p.provider.Program)); err == nil {
-			return path, nil
-		}
+	path, err := proc.FindIn(p.provider.Program, filepath.SplitList(cmp.Or(getenv(p.environ, "PATH"), getenv(p.environ, "Path"))))
+	if err != nil {
+		return "", &FatalError{err, "install " + p.provider.Title + ", or choose another provider"}
 	}
-	return "", &FatalError{fmt.Errorf("%s is not on PATH", p.provider.Program), "install " + p.provider.Title + ", or choose another provider"}
+	return path, nil
 }
 
 func (p *program) send(ctx context.Context, c *conversation, d dialect) (turn, error) {
@@ -51,40 +46,35 @@ func (p *program) send(ctx context.Context, c *conversation, d dialect) (turn, e
 		return turn{}, err
 	}
 	defer os.RemoveAll(dir)
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	cmd, err := p.command(ctx, dir, c, d)
+	cmd, err := p.command(dir, c, d)
 	if err != nil {
 		return turn{}, err
 	}
-	stdout, stderr := &boundedOutput{stop: stop}, &boundedOutput{stop: stop}
-	cmd.Stdout, cmd.Stderr = stdout, stderr
-	if err = runAsGroup(cmd); errors.Is(err, exec.ErrWaitDelay) {
-		err = nil // it answered, but left a child holding its output
-	}
-	out := p.provider.agent.read(stdout.data.Bytes())
+	result, err := proc.Run(ctx, cmd)
+	out := p.provider.agent.read(result.Stdout)
 	if out.content == "" {
 		saved, _ := os.ReadFile(filepath.Join(dir, answerFile))
-		_, _ = stdout.Write(saved)
 		out.content = string(saved)
 	}
 	t := turn{content: out.content, usage: out.usage}
 	t.usage.Requests = 1
 	switch {
-	case stdout.full || stderr.full:
+	case errors.Is(err, proc.ErrTooMuchOutput) || len(out.content) > maxAnswerBytes:
 		return t, errAnswerTooLong
 	case err != nil && out.failure == "":
-		out.failure = fmt.Sprintf("%v: %s", err, cmp.Or(lastPart(stderr.data.String()), lastPart(stdout.data.String())))
+		out.failure = err.Error()
+	case result.Exit != 0 && out.failure == "":
+		out.failure = result.Complaint()
 	case out.failure == "":
 		return t, nil
 	}
 	return t, p.classify(out)
 }
 
-func (p *program) command(ctx context.Context, dir string, c *conversation, d dialect) (*exec.Cmd, error) {
+func (p *program) command(dir string, c *conversation, d dialect) (proc.Command, error) {
 	path, err := p.find()
 	if err != nil {
-		return nil, err
+		return proc.Command{}, err
 	}
 	agent, empty := p.provider.agent, filepath.Join(dir, "empty")
 	err = os.Mkdir(empty, 0o700)
@@ -96,14 +86,10 @@ func (p *program) command(ctx context.Context, dir string, c *conversation, d di
 	if c.Model != "" && c.Model != DefaultModel {
 		args = append(args, agent.modelFlag, c.Model)
 	}
-	cmd := exec.CommandContext(ctx, path, append(args, agent.last...)...)
-	// In a git hook, git's variables would lead the program back to the repository.
-	cmd.Env = slices.DeleteFunc(slices.Clone(p.environ), func(entry string) bool {
-		return strings.HasPrefix(entry, "GIT_") || strings.HasPrefix(entry, "LENSREVIEW_API_KEY=")
-	})
-	cmd.Env = append(cmd.Env, "PWD="+empty)
-	cmd.Dir, cmd.Stdin, cmd.WaitDelay = empty, strings.NewReader(withoutMentions(c.transcript(d))), time.Second
-	return cmd, err
+	return proc.Command{
+		Path: path, Args: append(args, agent.last...), Dir: empty, Env: append(slices.Clone(p.environ), "PWD="+empty),
+		Stdin: strings.NewReader(withoutMentions(c.transcript(d))), MaxOutput: maxAnswerBytes,
+	}, err
 }
 
 // withoutMentions parts an @ from a path that leads out of the program's folder.
@@ -126,26 +112,4 @@ func (p *program) classify(out agentOutput) error {
 		return refused.error // a program has no parameters to drop
 	}
 	return err
-}
-
-// lastPart returns the end of a program's output, where the reason for a failure is.
-func lastPart(output string) string {
-	lines := strings.Split(strings.TrimSpace(output), "\n")
-	return strings.Join(lines[max(0, len(lines)-5):], "\n")
-}
-
-// boundedOutput collects a program's output, and stops the program at the limit.
-type boundedOutput struct {
-	data bytes.Buffer
-	full bool
-	stop func()
-}
-
-func (b *boundedOutput) Write(p []byte) (int, error) {
-	if b.data.Len()+len(p) > maxAnswerBytes {
-		b.full = true
-		b.stop()
-		return 0, errAnswerTooLong
-	}
-	return b.data.Write(p)
 }

@@ -1,0 +1,125 @@
+// Package proc runs outside programs. A program and all that it starts end with
+// its context, when it ends itself, and when this process is killed.
+package proc
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Errors that callers tell apart with [errors.Is].
+var (
+	ErrNotFound      = errors.New("not on PATH")
+	ErrTooMuchOutput = errors.New("it printed more than can be read")
+)
+
+// Command is a program to run.
+type Command struct {
+	// Path comes from [Find].
+	Path string
+	Args []string
+	Dir  string
+	// Env is the environment, or nil for ours. Git's variables and our own key are always left out.
+	Env   []string
+	Stdin io.Reader
+	// MaxOutput bounds each of stdout and stderr, in bytes. The default is 64 MB.
+	MaxOutput int
+}
+
+// Result is how a program ended.
+type Result struct {
+	Stdout, Stderr []byte
+	// Exit is its exit code, or -1 if a signal ended it.
+	Exit int
+}
+
+// Complaint returns the exit code and the end of what the program printed, where the reason for a failure is.
+func (r Result) Complaint() string {
+	return strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", r.Exit, cmp.Or(lastLines(r.Stderr), lastLines(r.Stdout))), ": ")
+}
+
+func lastLines(output []byte) string {
+	lines := strings.Split(strings.TrimSpace(string(output[max(0, len(output)-2000):])), "\n")
+	return strings.Join(lines[max(0, len(lines)-5):], "\n")
+}
+
+// Find looks for a program in some folders and then on our PATH.
+func Find(name string, first ...string) (string, error) {
+	return FindIn(name, slices.Concat(first, filepath.SplitList(os.Getenv("PATH"))))
+}
+
+// FindIn looks for a program in some folders. It passes over relative ones, which would lead into the repository.
+func FindIn(name string, dirs []string) (string, error) {
+	if filepath.IsAbs(name) {
+		dirs, name = []string{filepath.Dir(name)}, filepath.Base(name)
+	}
+	for _, dir := range dirs {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is %w", name, ErrNotFound)
+}
+
+// Run runs a program to its end. An exit code is not an error: the error says that it could not start,
+// that it printed too much, or that ctx ended, in which case it is ctx's. The result holds what was printed in any case.
+func Run(ctx context.Context, c Command) (Result, error) {
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	limit := cmp.Or(c.MaxOutput, 64<<20)
+	stdout, stderr := &boundedOutput{limit: limit, stop: stop}, &boundedOutput{limit: limit, stop: stop}
+	wait, err := Start(running, c, stdout, stderr)
+	if err != nil {
+		return Result{Exit: -1}, err
+	}
+	exit := wait()
+	return Result{stdout.data.Bytes(), stderr.data.Bytes(), exit}, cmp.Or(ctx.Err(), context.Cause(running))
+}
+
+// Start starts a program that is talked to as it runs. The caller must call wait, which returns the exit code.
+func Start(ctx context.Context, c Command, stdout, stderr io.Writer) (wait func() int, err error) {
+	cmd := exec.CommandContext(ctx, c.Path, c.Args...)
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdin, stdout, stderr
+	cmd.WaitDelay = time.Second // for a child that is left holding the output
+	// In a git hook, git's variables would lead the program back to the repository and its index.
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "GIT_") || strings.HasPrefix(entry, "LENSREVIEW_API_KEY=")
+	})
+	end, err := startGroup(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return func() int {
+		defer end()
+		_ = cmd.Wait() // the exit code says it all
+		return cmd.ProcessState.ExitCode()
+	}, nil
+}
+
+// boundedOutput collects a program's output, and stops the program at the limit.
+type boundedOutput struct {
+	data  bytes.Buffer
+	limit int
+	stop  context.CancelCauseFunc
+}
+
+func (b *boundedOutput) Write(p []byte) (int, error) {
+	if b.data.Len()+len(p) > b.limit {
+		b.stop(ErrTooMuchOutput)
+		return 0, ErrTooMuchOutput
+	}
+	return b.data.Write(p)
+}
