@@ -1,0 +1,174 @@
+package syntax
+
+import (
+	"cmp"
+	"path"
+	"strings"
+)
+
+// Import is one module, or one name from a module, that a file takes in or passes on.
+type Import struct {
+	// Path is the module as the file spells it.
+	Path string
+	// Name is what is taken from it: empty for the module itself, and "*" for all its names.
+	Name string
+	// As is the name that it goes by in the file. It is empty where the language decides, as Go does.
+	As   string
+	Line int
+}
+
+// Imports returns what the file imports, wherever in the file it does.
+func (t *Tree) Imports() (all []Import) {
+	imports := dialects()[t.Language].imports
+	for n := range t.Root.All() {
+		if !n.Named {
+			continue
+		}
+		for _, i := range imports(n) {
+			i.Line = n.Line
+			all = append(all, i)
+		}
+	}
+	return all
+}
+
+// Package returns the name in a Go file's package clause.
+func (t *Tree) Package() string {
+	return t.Root.ChildOfKind("package_clause").ChildOfKind("package_identifier").Text()
+}
+
+func goImports(n *Node) []Import {
+	if n.Kind != "import_spec" {
+		return nil
+	}
+	i := Import{Path: unquote(n.Child("path").Text()), As: n.Child("name").Text()}
+	if i.As == "." {
+		i.Name, i.As = "*", ""
+	}
+	return []Import{i}
+}
+
+func pythonImports(n *Node) (all []Import) {
+	if !n.Is("import_statement", "import_from_statement") {
+		return nil
+	}
+	from := n.Child("module_name").Text()
+	for _, c := range n.Children {
+		name := cmp.Or(c.Child("name"), c).Text()
+		as := cmp.Or(c.Child("alias").Text(), name)
+		switch {
+		case c.Is("wildcard_import"):
+			all = append(all, Import{Path: from, Name: "*"})
+		case c.Field != "name":
+		case from == "":
+			all = append(all, Import{Path: name, As: as[strings.LastIndex(as, ".")+1:]})
+		default:
+			all = append(all, Import{Path: from, Name: name, As: as})
+		}
+	}
+	return all
+}
+
+func scriptImports(n *Node) (all []Import) {
+	if from := requiredPath(n); from != "" && n.Is("call_expression") {
+		return required(from, n)
+	}
+	if !n.Is("import_statement", "export_statement", "import_require_clause") || n.Child("source") == nil {
+		return nil
+	}
+	from := unquote(n.Child("source").Text())
+	for c := range n.All() {
+		switch name := c.Child("name").Text(); {
+		case c.Is("import_specifier", "export_specifier"):
+			all = append(all, Import{Path: from, Name: name, As: cmp.Or(c.Child("alias").Text(), name)})
+		case c.Is("namespace_import", "namespace_export", "import_require_clause"):
+			all = append(all, Import{Path: from, As: c.ChildOfKind("identifier").Text()})
+		case c.isName() && c.Parent.Is("import_clause"):
+			all = append(all, Import{Path: from, Name: "default", As: c.Text()})
+		case c.Is("*") && c.Parent == n:
+			all = append(all, Import{Path: from, Name: "*"})
+		}
+	}
+	if all == nil {
+		return []Import{{Path: from}}
+	}
+	return all
+}
+
+// requiredPath returns the module of a call of require or import, or "".
+func requiredPath(n *Node) string {
+	if n.Is("await_expression") {
+		n = n.ChildOfKind("call_expression")
+	}
+	if callee := n.Callee().Text(); callee != "require" && callee != "import" {
+		return ""
+	}
+	return unquote(n.Child("arguments").ChildOfKind("string").Text())
+}
+
+func required(from string, call *Node) (all []Import) {
+	if call.Parent.Is("await_expression") {
+		call = call.Parent
+	}
+	if call.Parent.Is("member_expression") {
+		name := call.Parent.Child("property").Text()
+		return []Import{{Path: from, Name: name, As: cmp.Or(call.Parent.Parent.Child("name").Text(), name)}}
+	}
+	target := call.Parent.Child("name")
+	if !target.Is("object_pattern") {
+		return []Import{{Path: from, As: target.Text()}}
+	}
+	for _, p := range target.Parts() {
+		all = append(all, Import{Path: from, Name: cmp.Or(p.Child("key"), p).Text(), As: cmp.Or(p.Child("value"), p).Text()})
+	}
+	return all
+}
+
+func includes(n *Node) []Import {
+	if n.Kind != "preproc_include" {
+		return nil
+	}
+	return []Import{{Path: unquote(n.Child("path").Text()), Name: "*"}}
+}
+
+func rubyImports(n *Node) []Import {
+	callee, from := n.Callee().Text(), unquote(n.Child("arguments").ChildOfKind("string").Text())
+	switch {
+	case from != "" && callee == "require":
+		return []Import{{Path: from, Name: "*"}}
+	case from != "" && callee == "require_relative":
+		return []Import{{Path: "./" + from, Name: "*"}}
+	}
+	return nil
+}
+
+// pathImports reads statements that import by a path of names, such as a.b.C, a::b::{C, D} or A\B\C.
+// Each path is returned with slashes.
+func pathImports(kind string) func(*Node) []Import {
+	return func(n *Node) []Import {
+		if n.Kind != kind {
+			return nil
+		}
+		return importsBelow("", n)
+	}
+}
+
+func importsBelow(prefix string, n *Node) (all []Import) {
+	i, renamed := Import{Path: prefix}, false
+	for c := range n.All() {
+		switch {
+		case c != n && c.Is("use_list", "namespace_use_group"):
+			for _, member := range c.Parts() {
+				all = append(all, importsBelow(i.Path, member)...)
+			}
+			return all
+		case c.Is("as"):
+			renamed = true
+		case c.isName() && renamed:
+			i.As = c.Text()
+		case c.isName(), c.Is("*"):
+			i.Path, i.Name, i.As = path.Join(i.Path, c.Text()), c.Text(), c.Text()
+		}
+	}
+	return []Import{i}
+}
