@@ -58,10 +58,9 @@ func parseAnswer(said string) (answer, error) {
 	problem := errNoObject
 	for {
 		before, _, found := strings.Cut(said, "{")
-		if strings.Contains(before, "</think>") {
-			best, problem = answer{}, errNoObject
+		if _, after, thought := strings.Cut(before, "</think>"); thought {
+			best, problem, before = answer{}, errNoObject, after
 			prose.Reset()
-			before = before[strings.Index(before, "</think>"):]
 		}
 		if !found {
 			break

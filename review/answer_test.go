@@ -26,6 +26,8 @@ func TestWhatCountsAsAnAnswer(t *testing.T) {
 		{"a minor invention beside a good finding", finds(dropped, invented), LensOK, 1, 1},
 		{"a serious invention beside a good finding", finds(dropped, invented.as("HIGH")), LensFailed, 1, 1},
 		{"only inventions", finds(invented), LensFailed, 0, 1},
+		{"a skip with inventions", strings.Replace(finds(invented), "ok", "skipped", 1), LensFailed, 0, 1},
+		{"no place and no words", finds(said{Severity: "CRITICAL", Title: "]{,", Fix: "}"}), LensFailed, 0, 0},
 		{"only malformed findings", finds(dropped.as("dire")), LensFailed, 0, 0},
 		{"a blank principle", `{"findings":[{"severity":"LOW","title":"x","principle":" "}]}`, LensFailed, 0, 0},
 		{"empty", " ", LensFailed, 0, 0},

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,14 +77,14 @@ func (r *Run) takeFindings(p *part, said string, inTime bool) (res result, found
 	found = len(a.Findings) - len(lost) - len(malformed)
 
 	switch status := strings.ToLower(strings.TrimSpace(a.Status)); {
-	case status == "skipped":
-		return r.skip(p.owner, cmp.Or(a.Reason, "it gave no reason")), found
-	case status != "ok" && status != "", status == "" && a.Findings == nil:
+	case status != "ok" && status != "skipped" && status != "", status == "" && a.Findings == nil:
 		return failure(fmt.Sprintf(`the answer's status was %q, and not "ok" or "skipped"`, clip(a.Status, 40))), found
 	case len(lost) > 0 && anchored == 0, slices.ContainsFunc(lost, func(l *report) bool { return l.Severity.AtLeast(High) }):
 		return quotesNotFound(lost), found
 	case len(malformed) > 0 && found == 0:
 		return failure("no finding could be read: " + malformed[0]), found
+	case status == "skipped":
+		return r.skip(p.owner, cmp.Or(a.Reason, "it gave no reason")), found
 	}
 	if err := r.takePlan(p, a, inTime); err != nil {
 		return failure(err.Error()), found
@@ -101,9 +102,12 @@ func (r *Run) readFinding(l *lensRun, raw json.RawMessage) (*report, error) {
 	if rep.Lens == lenses.Simplicity && rep.Severity.AtLeast(High) {
 		rep.Severity = Medium
 	}
-	if placeless := rep.File == "" && rep.Line == 0 && rep.Quote == ""; !placeless {
+	switch placeless := rep.File == "" && rep.Line == 0 && rep.Quote == ""; {
+	case !placeless:
 		rep.Unanchored = !r.atlas.anchor(&rep)
-	} else if strings.TrimSpace(rep.Fix) == "" {
+	case !slices.ContainsFunc(lenses.Words(rep.Title+" "+rep.Body), func(word string) bool { return len(word) > 2 }):
+		return nil, errors.New("it has no place, and no words to stand on")
+	case strings.TrimSpace(rep.Fix) == "":
 		rep.Severity = Nit
 	}
 	if rep.Unanchored {
@@ -167,7 +171,7 @@ func (r *Run) takePlan(p *part, a answer, inTime bool) error {
 		if danger, err = ParseSeverity(a.Danger); err != nil {
 			return fmt.Errorf(`the answer's "danger" was %q, and not LOW, MEDIUM, HIGH or CRITICAL`, clip(a.Danger, 40))
 		}
-		plan = append(a.Plan, a.Redelegate)
+		plan = slices.Concat(a.Plan, plan)
 	}
 	if inTime {
 		p.plan, p.danger = r.parseDelegations(p, plan), danger

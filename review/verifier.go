@@ -173,7 +173,7 @@ func (r *Run) admit(word ruling, c claim) (ruling, bool) {
 	case !holds && lowers:
 		word = ruling{Verification: Verification{Outcome: Unsettled, Reason: fmt.Sprintf(
 			"The verifier would have %s it, on a quote that is not in the repository. It said: %s", word.Outcome, word.Reason)}}
-	case !holds && !(c.Removed && strings.Contains(squeeze(word.Quote), squeeze(c.Quote))):
+	case !holds && (!c.Removed || !strings.Contains(squeeze(word.Quote), squeeze(c.Quote))):
 		word.Quote = ""
 	}
 	word.Quote, word.Reason = r.opts.Mask(clip(word.Quote, longestQuote)), r.opts.Mask(word.Reason)

@@ -24,8 +24,8 @@ type fault struct {
 func faults() []fault {
 	limited := modeltest.Fail(429, "Rate limit reached")
 	limited.Header = http.Header{"Retry-After": {"2"}}
-	body := func(status int, text string) modeltest.Response {
-		return modeltest.Response{Status: status, Body: text}
+	body := func(text string) modeltest.Response {
+		return modeltest.Response{Status: 200, Body: text}
 	}
 	return []fault{
 		{name: "429", response: limited},
@@ -41,10 +41,10 @@ func faults() []fault {
 		{name: "400 on tools", response: modeltest.Fail(400, "this model does not support tools")},
 		{name: "context overflow", response: modeltest.Fail(400, "prompt is too long")},
 		{name: "over the per-minute limit", response: modeltest.Fail(429, "Request too large for scripted on tokens per min")},
-		{name: "200 with an error", response: body(200, `{"error":{"message":"the provider failed"}}`), costs: 1},
-		{name: "no choices", response: body(200, `{"choices":[]}`), costs: 1},
-		{name: "reasoning and no content", response: body(200, `{"choices":[{"finish_reason":"stop","message":{"content":"","reasoning_content":"hm"}}]}`), costs: 1},
-		{name: "a stream with no end", response: body(200, "data: {\"choices\":[{\"delta\":{\"content\":\"{\"}}]}\n\n"), costs: 1},
+		{name: "200 with an error", response: body(`{"error":{"message":"the provider failed"}}`), costs: 1},
+		{name: "no choices", response: body(`{"choices":[]}`), costs: 1},
+		{name: "reasoning and no content", response: body(`{"choices":[{"finish_reason":"stop","message":{"content":"","reasoning_content":"hm"}}]}`), costs: 1},
+		{name: "a stream with no end", response: body("data: {\"choices\":[{\"delta\":{\"content\":\"{\"}}]}\n\n"), costs: 1},
 		{name: "length", response: modeltest.Response{Content: safe, FinishReason: "length"}},
 		{name: "silent truncation", response: modeltest.Response{Content: safe, PromptTokens: 20}},
 		{name: "an empty object", response: modeltest.Answer("{}"), costs: 1},

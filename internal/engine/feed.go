@@ -14,7 +14,7 @@ type feed struct {
 	next chan struct{}
 }
 
-func (f *feed) publish(state State) State {
+func (f *feed) publish(state State) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	state.Seq, state.Notices = f.state.Seq+1, slices.Clone(state.Notices)
@@ -23,7 +23,6 @@ func (f *feed) publish(state State) State {
 		close(f.next)
 		f.next = nil
 	}
-	return state
 }
 
 func (f *feed) newest() State {

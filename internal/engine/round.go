@@ -189,7 +189,7 @@ func (r *round) save() {
 	})
 }
 
-func (r *round) publish() State {
+func (r *round) publish() {
 	state := State{Phase: r.phase, Notices: r.notices, Stale: r.stale, Saved: r.saved != nil, Estimate: r.estimate}
 	if r.snapshot != nil {
 		state.Change = &r.snapshot.Change
@@ -212,7 +212,7 @@ func (r *round) publish() State {
 		}
 	}
 	slices.SortFunc(state.Waits, func(a, b Wait) int { return cmp.Or(strings.Compare(a.Lens, b.Lens), a.Until.Compare(b.Until)) })
-	return r.s.feed.publish(state)
+	r.s.feed.publish(state)
 }
 
 // notice tells the user of an error, once, with its remedy.
