@@ -1,16 +1,11 @@
 package lenses
 
 import (
-	"crypto/sha1"
 	"embed"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
-
-	"github.com/goccy/go-yaml"
 )
 
 // Lens is one reviewer.
@@ -28,6 +23,15 @@ type Lens struct {
 	Triggers []Trigger
 	// AppliesTo, when set, holds globs. The lens is then required on the files that match, and reads only those.
 	AppliesTo []string
+	// References names the other files in the lens's folder, and Revision changes whenever one of them does.
+	References []string
+	Revision   string
+	// Installed says that its skill was looked up by name, so that its text may differ from one machine to the next.
+	Installed bool
+	// Personal lenses are one user's own. Nothing that they report enters a record.
+	Personal bool
+	// Problem says why the lens cannot run, when its skill could not be loaded.
+	Problem string
 }
 
 // The names of the lenses that the rules of a review single out.
@@ -106,42 +110,8 @@ func IsBuiltin(name string) bool {
 	return slices.ContainsFunc(builtin(), func(l Lens) bool { return l.Name == name })
 }
 
-var (
-	frontMatter = lazyPattern(`(?s)\A\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\z)(.*)`)
-	reviewPart  = lazyPattern(`(?ims)^##[ \t]+Review[ \t]*$(.*?)(?:^##[ \t]|\z)`)
-	ruleLine    = lazyPattern(`(?m)^[-*][ \t]+\*\*([\w.-]+)(?:\*\*:|:\*\*)`)
-)
-
 func lazyPattern(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-// Parse reads a SKILL.md.
-func Parse(text string) (Lens, error) {
-	m := frontMatter().FindStringSubmatch(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
-	if m == nil {
-		return Lens{}, errors.New("line 1: no front matter between two --- lines")
-	}
-	var front struct {
-		Name        string `yaml:"name"`
-		Description string `yaml:"description"`
-	}
-	if err := yaml.Unmarshal([]byte(m[1]), &front); err != nil {
-		return Lens{}, fmt.Errorf("front matter: %s", yaml.FormatError(err, false, false))
-	}
-	lens := Lens{
-		Name:        front.Name,
-		Description: strings.TrimSpace(front.Description),
-		Brief:       strings.TrimSpace(m[2]),
-		Blob:        fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(text), text))),
-	}
-	for _, rule := range ruleLine().FindAllStringSubmatch(reviewPart().FindString(lens.Brief), -1) {
-		if slices.Contains(lens.Rules, rule[1]) {
-			return Lens{}, fmt.Errorf("rule id %q is used twice", rule[1])
-		}
-		lens.Rules = append(lens.Rules, rule[1])
-	}
-	return lens, nil
 }
 
 // Reads reports whether the lens is given the changed file of that path.

@@ -1,124 +1,169 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-
-	"github.com/bmatcuk/doublestar/v4"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/lensreview/lensreview/internal/capture"
-	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/folder"
+	"github.com/lensreview/lensreview/internal/skill"
 	"github.com/lensreview/lensreview/lenses"
 	"github.com/lensreview/lensreview/review"
 )
 
-// PolicyPath is where a repository keeps its policy.
-const PolicyPath = ".lensreview/config.yml"
+const (
+	ownDir      = ".lensreview"
+	shepherdDir = ".shepherd"
+	// PolicyPath is where a repository keeps its policy.
+	PolicyPath = ownDir + "/" + configFile
+)
 
-// Team is what the default branch says about reviews.
+// Team is what a repository says about its reviews.
 type Team struct {
-	// Branch is where it came from. It is zero when there is no default branch.
+	// Branch is the default branch. It is zero when there is none.
 	Branch capture.Branch
+	// Root is the repository as it is trusted: the default branch's commit, or the working tree in a preview.
+	Root folder.Folder
+	// Folders holds the policy's folder in each pack, and last the repository's own. Later ones win.
+	Folders []folder.Folder
+	// Dir is the name of the repository's policy folder.
+	Dir string
+
 	Policy review.Policy
+	// Lenses holds the built-in lenses, and then that of each of Custom.
 	Lenses []lenses.Lens
+	Custom []Custom
 	Depth  review.Depth
 	FailOn review.Severity
 	// Rungs pins a lens, the router or the verifier to a rung of the user's ladder.
 	Rungs map[string]int
-	// Exclude holds globs for files that no lens reads.
-	Exclude    []string
+	// Exclude holds globs for files that no lens reads, and WarmFiles for those that a language server opens first.
+	Exclude, WarmFiles []string
+	Checks             []Check
+	// Scanners has an entry for each scanner that the policy mentions.
+	Scanners map[string]Scanner
+	// Signers, when there are any, are the only ones whose records verify.
+	Signers    []string
 	HouseRules []lenses.Document
+
+	Settings Settings
+	// Warnings name what was ignored.
+	Warnings []string
+	// Broken is why the policy could not be read. The defaults then stand in its place.
+	Broken error
+
+	finder skill.Finder
 }
 
 // DefaultTeam returns what holds with no policy.
 func DefaultTeam() Team {
-	return Team{Policy: review.DefaultPolicy(), Lenses: lenses.Builtin(), Depth: review.Full, FailOn: review.High}
+	t := Team{
+		Dir: ownDir, Policy: review.DefaultPolicy(), Lenses: lenses.Builtin(), Depth: review.Full, FailOn: review.High,
+		Rungs: map[string]int{}, Scanners: map[string]Scanner{},
+	}
+	for _, s := range [][2]string{
+		{"depth", string(t.Depth)}, {"fail_on", string(t.FailOn)}, {"min_confidence", fmt.Sprint(t.Policy.MinConfidence)},
+		{"always_block", "[" + strings.Join(t.Policy.AlwaysBlock, ", ") + "]"}, {"never_block", "[]"}, {"required", "[]"},
+		{"checks_only", "false"}, {"exclude", "[]"}, {"warm_files", "[]"}, {"signers", "[]"},
+	} {
+		t.Settings.Set(s[0], s[1], "default")
+	}
+	return t
 }
 
-type policyFile struct {
-	Required      Names          `yaml:"required"`
-	Models        map[string]int `yaml:"models"`
-	Depth         string         `yaml:"depth"`
-	ChecksOnly    bool           `yaml:"checks_only"`
-	Exclude       []string       `yaml:"exclude"`
-	MinConfidence *float64       `yaml:"min_confidence"`
-	AlwaysBlock   *Names         `yaml:"always_block"`
-	NeverBlock    Names          `yaml:"never_block"`
-	FailOn        string         `yaml:"fail_on"`
-}
-
-// LoadTeam reads the policy and the house rules from the default branch's commit, and never from the working tree.
+// LoadTeam reads the policy, its lenses and the house rules from the default branch's commit, and never from the working tree.
 func LoadTeam(repo *capture.Repo) (Team, error) {
-	team := DefaultTeam()
 	branch, err := repo.DefaultBranch()
 	if errors.Is(err, capture.ErrNoDefaultBranch) {
-		return team, nil
+		return load(repo, branch, folder.Folder{})
 	}
 	if err != nil {
-		return team, err
+		return DefaultTeam(), err
 	}
-	tree, err := repo.Tree(branch.Commit)
-	if err != nil {
-		return team, err
-	}
-	team.Branch, team.HouseRules = branch, houseRules(tree)
-	version, err := tree.Stat(PolicyPath)
-	if errors.Is(err, fs.ErrNotExist) {
-		return team, nil
-	}
-	name := branch.Name + ":" + PolicyPath
-	data, err := tree.Read(PolicyPath)
-	if err != nil {
-		return team, fmt.Errorf("%s: %w", name, err)
-	}
-	var file policyFile
-	if err := decode(name, data, &file); err != nil {
-		return team, err
-	}
-	if err := team.apply(file); err != nil {
-		return team, hint.With(fmt.Errorf("%s: %w", name, err), "correct the file on "+branch.Name)
-	}
-	team.Policy.Blob = version.Blob
-	return team, nil
+	return LoadTeamAt(repo, branch)
 }
 
-func (t *Team) apply(file policyFile) (err error) {
-	t.Policy.Required, t.Policy.ChecksOnly, t.Policy.NeverBlock = file.Required, file.ChecksOnly, file.NeverBlock
-	t.Rungs, t.Exclude = file.Models, file.Exclude
-	if file.AlwaysBlock != nil {
-		t.Policy.AlwaysBlock = *file.AlwaysBlock
+// LoadTeamAt is [LoadTeam] for any commit. When the fault is the policy's own, the error is also the team's Broken.
+func LoadTeamAt(repo *capture.Repo, at capture.Branch) (Team, error) {
+	tree, err := repo.Tree(at.Commit)
+	if err != nil {
+		return DefaultTeam(), err
 	}
-	if file.MinConfidence != nil {
-		if t.Policy.MinConfidence = *file.MinConfidence; t.Policy.MinConfidence < 0 || t.Policy.MinConfidence > 1 {
-			return fmt.Errorf("min_confidence %v is not between 0 and 1", t.Policy.MinConfidence)
-		}
-	}
-	for _, glob := range file.Exclude {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("exclude: %q is not a glob", glob)
-		}
-	}
-	if t.Depth, err = ParseDepth(cmp.Or(file.Depth, string(t.Depth))); err != nil {
-		return err
-	}
-	t.FailOn, err = review.ParseSeverity(cmp.Or(file.FailOn, string(t.FailOn)))
-	return err
+	return load(repo, at, folder.InCommit(tree, at.Name))
 }
 
-func houseRules(tree *capture.Tree) (docs []lenses.Document) {
+// LoadWorkingTeam reads what the team would be if the working tree were merged.
+func LoadWorkingTeam(repo *capture.Repo) (Team, error) {
+	if repo.Root == "" {
+		return DefaultTeam(), errors.New("the repository is bare, so there is no working tree to read lenses from")
+	}
+	branch, _ := repo.DefaultBranch() // a working tree can be read without one
+	return load(repo, branch, folder.WorkingTree(repo.Root))
+}
+
+func load(repo *capture.Repo, branch capture.Branch, root folder.Folder) (Team, error) {
+	blank := func() Team {
+		t := DefaultTeam()
+		t.Branch, t.Root, t.HouseRules = branch, root, houseRules(root)
+		t.finder = skill.Finder{Repository: root, Checkouts: []string{repo.Root}}
+		if filepath.Base(repo.CommonDir) == ".git" {
+			t.finder.Checkouts = append(t.finder.Checkouts, filepath.Dir(repo.CommonDir))
+		}
+		return t
+	}
+	t := blank()
+	if err := t.readRepository(); err != nil {
+		defaults := blank()
+		defaults.Dir, defaults.Folders, defaults.Broken = t.Dir, nil, err
+		return defaults, err
+	}
+	return t, nil
+}
+
+var houseRuleFiles = [...]string{"AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"}
+
+func houseRules(root folder.Folder) (docs []lenses.Document) {
 	const longest = 16 << 10
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"} {
-		data, err := tree.Read(name)
-		if err != nil {
+	for _, name := range houseRuleFiles {
+		data, err := root.Read(name)
+		if target, _ := root.Sub(name); err != nil || capture.IsCredentials(target.Path(".")) {
 			continue
 		}
-		text := string(data)
+		text := folder.Text(data)
 		if len(text) > longest {
-			text = text[:longest] + "\n[the rest of this file is left out]"
+			text = strings.ToValidUTF8(text[:longest], "") + "\n[the rest of this file is left out]"
 		}
-		docs = append(docs, lenses.Document{Name: name, Text: text})
+		if !slices.ContainsFunc(docs, func(d lenses.Document) bool { return d.Text == text }) {
+			docs = append(docs, lenses.Document{Name: name, Text: text})
+		}
 	}
 	return docs
+}
+
+// Paths returns the folders of the repository that hold the policy and its lenses.
+func (t Team) Paths() []string {
+	dirs := []string{ownDir, shepherdDir}
+	if own, err := t.Root.Sub(t.Dir); err == nil && own.Path(".") != "." {
+		dirs = append(dirs, own.Path("."))
+	}
+	for _, c := range t.Custom {
+		if dir := c.Folder.Path("."); c.InRepository && dir != "." {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// Holds reports whether a file is part of the policy or of one of its lenses.
+func (t Team) Holds(file string) bool {
+	return slices.ContainsFunc(t.Paths(), func(dir string) bool { return strings.HasPrefix(file+"/", dir+"/") })
+}
+
+// Heeds reports whether a review takes a file from the default branch, whatever the change does to it.
+func (t Team) Heeds(file string) bool {
+	return t.Holds(file) || slices.Contains(houseRuleFiles[:], file) || path.Base(file) == ".gitattributes"
 }

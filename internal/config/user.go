@@ -7,54 +7,96 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-	"github.com/google/renameio/v2/maybe"
-
-	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/folder"
+	"github.com/lensreview/lensreview/internal/yamlfile"
 	"github.com/lensreview/lensreview/review"
 )
 
-// User is the user's own file.
+// User is the user's own files.
 type User struct {
-	Choice `yaml:",inline"`
+	Choice
 	// Models pins a lens, the router or the verifier to a model's name or a rung's number.
-	Models map[string]string `yaml:"models"`
+	Models map[string]string
 	// Prices are by model.
-	Prices map[string]Price `yaml:"prices"`
-	Theme  string           `yaml:"theme"`
+	Prices map[string]Price
+	Theme  string
 	// Keys gives the workbench's actions other keys.
-	Keys map[string]KeyList `yaml:"keys"`
+	Keys map[string][]string
+	// Online lets scanners use the network.
+	Online bool
+	// Guard is what the agent hook does about an edit to text that the agent has not read.
+	Guard Guard
+	// FormatOnStop and FixOnStop let the agent hook edit files at the end of a turn.
+	FormatOnStop, FixOnStop bool
+
+	Settings Settings
+	lenses   []Custom
 }
+
+// Guard is a setting of the agent hook.
+type Guard string
+
+// The guard refuses the edit, warns of it, or lets it pass.
+const (
+	GuardBlock Guard = "block"
+	GuardWarn  Guard = "warn"
+	GuardOff   Guard = "off"
+)
 
 // Choice says which models to ask, and where.
 type Choice struct {
-	Provider string `yaml:"provider"`
-	BaseURL  string `yaml:"base_url"`
+	Provider, BaseURL string
 	// KeyEnv names the variable that holds the key.
-	KeyEnv string `yaml:"key_env"`
-	Ladder Names  `yaml:"ladder"`
+	KeyEnv string
+	Ladder Names
 }
 
 // Price is in US dollars for a million tokens.
-type Price struct {
-	Input  float64 `yaml:"input"`
-	Output float64 `yaml:"output"`
+type Price struct{ Input, Output float64 }
+
+func (u *User) fields() yamlfile.Fields {
+	ladder := func(v yamlfile.Value) {
+		if u.Ladder != nil {
+			v.Fail("keep one of them", "model and ladder are two names for one setting")
+		}
+		u.Ladder = names(v)
+	}
+	each := func(read func(yamlfile.Value)) func(yamlfile.Value) {
+		return func(v yamlfile.Value) {
+			for _, entry := range v.Entries() {
+				read(entry)
+			}
+		}
+	}
+	return yamlfile.Fields{
+		"provider": func(v yamlfile.Value) { u.Provider = v.Text() },
+		"base_url": func(v yamlfile.Value) { u.BaseURL = v.Text() },
+		"key_env":  func(v yamlfile.Value) { u.KeyEnv = v.Text() },
+		"model":    ladder,
+		"ladder":   ladder,
+		"models":   each(func(v yamlfile.Value) { u.Models[v.Key] = v.Text() }),
+		"prices":   each(func(v yamlfile.Value) { u.Prices[v.Key] = readPrice(v) }),
+		"theme":    func(v yamlfile.Value) { u.Theme = v.Text() },
+		"keys":     each(func(v yamlfile.Value) { u.Keys[v.Key] = v.Texts() }),
+		"online":   func(v yamlfile.Value) { u.Online = v.Bool() },
+		"lenses":   func(v yamlfile.Value) { u.lenses = append(u.lenses, readCustom(v, nil, true)...) },
+
+		"guard":          func(v yamlfile.Value) { u.Guard = Guard(v.Choice(string(GuardBlock), string(GuardWarn), string(GuardOff))) },
+		"format_on_stop": func(v yamlfile.Value) { u.FormatOnStop = v.Bool() },
+		"fix_on_stop":    func(v yamlfile.Value) { u.FixOnStop = v.Bool() },
+	}
 }
 
-// KeyList is one key, or a list of them.
-type KeyList []string
-
-// UnmarshalYAML implements [yaml.BytesUnmarshaler].
-func (k *KeyList) UnmarshalYAML(data []byte) error {
-	*k = make(KeyList, 1)
-	if yaml.Unmarshal(data, &(*k)[0]) == nil {
-		return nil
-	}
-	return yaml.Unmarshal(data, (*[]string)(k))
+func readPrice(v yamlfile.Value) (p Price) {
+	const dearest = 100_000
+	v.Read(yamlfile.Fields{
+		"input":  func(v yamlfile.Value) { p.Input = v.Number(dearest) },
+		"output": func(v yamlfile.Value) { p.Output = v.Number(dearest) },
+	})
+	return p
 }
 
 // UserFile returns the name of the user's file, which need not exist, or "" for a user with no home.
@@ -67,20 +109,36 @@ func UserFile() string {
 		}
 		dir = filepath.Join(home, ".config")
 	}
-	return filepath.Join(dir, "lensreview", "config.yml")
+	return filepath.Join(dir, "lensreview", configFile)
 }
 
-// LoadUser reads the user's file, if there is one.
+// UserLensesFile returns the name of the file that registers personal lenses, or "" for a user with no home.
+func UserLensesFile() string {
+	if UserFile() == "" {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(UserFile()), lensesFile)
+}
+
+// LoadUser reads the user's files, if there are any.
 func LoadUser() (User, error) {
-	var u User
-	data, err := os.ReadFile(UserFile())
-	if errors.Is(err, fs.ErrNotExist) {
-		return u, nil
+	u := User{Models: map[string]string{}, Prices: map[string]Price{}, Keys: map[string][]string{}, Guard: GuardBlock}
+	for _, s := range [][2]string{{"theme", "auto"}, {"online", "false"}, {"guard", string(u.Guard)}, {"format_on_stop", "false"}, {"fix_on_stop", "false"}} {
+		u.Settings.Set(s[0], s[1], "default")
 	}
-	if err != nil {
-		return u, err
+	fields := u.fields()
+	for _, name := range []string{UserFile(), UserLensesFile()} {
+		data, err := folder.ReadFile(name)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return u, fmt.Errorf("%s: %w", name, err)
+		}
+		file := yamlfile.Parse(name, folder.Text(data))
+		if u.Settings.note(file.Root.Read(fields)); file.Err() != nil {
+			return u, file.Err()
+		}
+		fields = yamlfile.Fields{"lenses": fields["lenses"]}
 	}
-	return u, decode(UserFile(), data, &u)
+	return u, nil
 }
 
 // Pins returns the user's pins on top of the team's rungs.
@@ -117,50 +175,3 @@ func (u User) Choose(flags Choice) Choice {
 	return c
 }
 
-// SaveChoice writes a choice to the user's file, and keeps everything else in it, comments too.
-func SaveChoice(c Choice) error {
-	name := UserFile()
-	if name == "" {
-		return hint.With(errors.New("there is no home folder to save the choice in"), "set HOME or XDG_CONFIG_HOME")
-	}
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		name = target
-	}
-	data, err := os.ReadFile(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := decode(name, data, new(User)); err != nil {
-		return err
-	}
-	var file yaml.MapSlice
-	comments := yaml.CommentMap{}
-	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
-	if err := yaml.UnmarshalWithOptions([]byte(text), &file, yaml.UseOrderedMap(), yaml.CommentToMap(comments)); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	for _, field := range [][2]string{{"provider", c.Provider}, {"base_url", c.BaseURL}, {"key_env", c.KeyEnv}, {"ladder", strings.Join(c.Ladder, ", ")}} {
-		file = set(file, field[0], field[1])
-	}
-	if data, err = yaml.MarshalWithOptions(file, yaml.WithComment(comments)); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	return maybe.WriteFile(name, data, 0o600)
-}
-
-// set gives a key its value, or removes it when the value is empty.
-func set(file yaml.MapSlice, key, value string) yaml.MapSlice {
-	i := slices.IndexFunc(file, func(item yaml.MapItem) bool { return item.Key == key })
-	switch {
-	case i >= 0 && value == "":
-		return slices.Delete(file, i, i+1)
-	case i >= 0:
-		file[i].Value = value
-	case value != "":
-		return append(file, yaml.MapItem{Key: key, Value: value})
-	}
-	return file
-}

@@ -1,0 +1,102 @@
+// Package config reads what the user and the team have chosen.
+//
+// The user's file may name endpoints and keys. The team's policy comes from the
+// default branch, and has no way to name either.
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/lensreview/lensreview/internal/yamlfile"
+	"github.com/lensreview/lensreview/review"
+)
+
+// The files that the user's folder, a repository's policy folder and a pack may each hold.
+const (
+	configFile = "config.yml"
+	lensesFile = "lenses.yml"
+)
+
+// Setting is a value in force, and where it came from.
+type Setting struct {
+	Key    string `json:"key"`
+	Value  string `json:"value"`
+	Source string `json:"source"`
+}
+
+// Settings holds each key once.
+type Settings []Setting
+
+// Set gives a key a value, in place of any that it had.
+func (s *Settings) Set(key, value, source string) {
+	if i := slices.IndexFunc(*s, func(old Setting) bool { return old.Key == key }); i >= 0 {
+		(*s)[i] = Setting{key, value, source}
+	} else {
+		*s = append(*s, Setting{key, value, source})
+	}
+}
+
+// note records the entries of a file. Those of a mapping are recorded one by one, since that is how they override.
+func (s *Settings) note(entries []yamlfile.Value) {
+	for _, v := range entries {
+		if !v.IsMapping() {
+			s.Set(v.Key, v.String(), v.Place())
+			continue
+		}
+		for _, entry := range v.Entries() {
+			s.Set(v.Key+"."+entry.Key, entry.String(), entry.Place())
+		}
+	}
+}
+
+// Names is a list, which may also be written as one string with commas.
+type Names []string
+
+// SplitNames reads a list written with commas.
+func SplitNames(list string) Names {
+	var names Names
+	for name := range strings.SplitSeq(list, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func names(v yamlfile.Value) Names { return SplitNames(strings.Join(v.Texts(), ",")) }
+
+// ParseDepth reads a depth in any letter case. The empty one stands for no choice.
+func ParseDepth(s string) (review.Depth, error) {
+	depth := review.Depth(strings.ToLower(s))
+	if depth != "" && depth != review.Full && depth != review.Quick {
+		return "", fmt.Errorf("depth %q is neither full nor quick", s)
+	}
+	return depth, nil
+}
+
+func severity(v yamlfile.Value) review.Severity {
+	parsed, err := review.ParseSeverity(v.Text())
+	if err != nil {
+		v.Fail("write it like this: "+v.Key+": HIGH", "%s: %v", v.Key, err)
+	}
+	return parsed
+}
+
+const globRemedy = "close its brackets and braces, as in 'src/**/*.{ts,tsx}'; a glob cannot start with !"
+
+func isGlob(glob string) bool {
+	return glob != "" && glob[0] != '!' && doublestar.ValidatePattern(glob)
+}
+
+func globs(v yamlfile.Value) []string {
+	for _, item := range v.Items() {
+		if !isGlob(item.Text()) {
+			item.Fail(globRemedy, "%s: %q is not a glob", v.Key, item.Text())
+		}
+	}
+	return v.Texts()
+}

@@ -1,0 +1,100 @@
+package config
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/lensreview/lensreview/internal/yamlfile"
+	"github.com/lensreview/lensreview/review"
+)
+
+// Check is one of the repository's own commands.
+type Check struct {
+	Name string
+	// Command is a line for the shell.
+	Command string
+}
+
+// Scanner is the policy's word on one scanner.
+type Scanner struct {
+	// On is false only when the policy turns the scanner off.
+	On bool
+	// MinSeverity is empty for the scanner's own default.
+	MinSeverity review.Severity
+	// Config is the path of the scanner's configuration in [Team.Root], or empty.
+	Config string
+}
+
+// policyFields reads the keys of a policy's file into the team. There is none for an endpoint, a key or a header.
+func (t *Team) policyFields(lenses func(yamlfile.Value)) yamlfile.Fields {
+	return yamlfile.Fields{
+		"extends":        func(yamlfile.Value) {}, // read before the rest
+		"lenses":         lenses,
+		"required":       func(v yamlfile.Value) { t.Policy.Required = names(v) },
+		"models":         t.readRungs,
+		"depth":          func(v yamlfile.Value) { t.Depth = review.Depth(v.Choice(string(review.Full), string(review.Quick))) },
+		"checks":         t.readChecks,
+		"checks_only":    func(v yamlfile.Value) { t.Policy.ChecksOnly = v.Bool() },
+		"scanners":       t.readScanners,
+		"warm_files":     func(v yamlfile.Value) { t.WarmFiles = globs(v) },
+		"exclude":        func(v yamlfile.Value) { t.Exclude = globs(v) },
+		"min_confidence": func(v yamlfile.Value) { t.Policy.MinConfidence = v.Number(1) },
+		"always_block":   func(v yamlfile.Value) { t.Policy.AlwaysBlock = names(v) },
+		"never_block":    func(v yamlfile.Value) { t.Policy.NeverBlock = names(v) },
+		"fail_on":        func(v yamlfile.Value) { t.FailOn = severity(v) },
+		"signers":        func(v yamlfile.Value) { t.Signers = v.Texts() },
+	}
+}
+
+func (t *Team) readRungs(v yamlfile.Value) {
+	for _, entry := range v.Entries() {
+		if rung, err := strconv.Atoi(entry.String()); err == nil && rung > 0 {
+			t.Rungs[entry.Key] = rung
+		} else {
+			entry.Unused("write a number from 1 up; only the user's own file can name a model", "models."+entry.Key+" is not a rung")
+		}
+	}
+}
+
+func (t *Team) readChecks(v yamlfile.Value) {
+	for _, entry := range v.Entries() {
+		check := Check{Name: entry.Key}
+		command := func(v yamlfile.Value) { check.Command = v.Text() }
+		if entry.IsMapping() {
+			entry.Read(yamlfile.Fields{"command": command})
+		} else {
+			command(entry)
+		}
+		if check.Command == "" {
+			entry.Unused("write it like this: "+entry.Key+": {command: make lint}", "the check "+entry.Key+" has no command")
+			continue
+		}
+		t.Checks = append(slices.DeleteFunc(t.Checks, func(c Check) bool { return c.Name == check.Name }), check)
+	}
+}
+
+func (t *Team) readScanners(v yamlfile.Value) {
+	fields := yamlfile.Fields{}
+	for _, name := range []string{"actionlint", "ast-grep", "govulncheck", "hadolint", "opengrep", "osv-scanner", "semgrep", "shellcheck", "trivy"} {
+		fields[name] = func(v yamlfile.Value) { t.Scanners[name] = readScanner(v) }
+	}
+	v.Read(fields)
+}
+
+func readScanner(v yamlfile.Value) Scanner {
+	if !v.IsMapping() {
+		return Scanner{On: v.Bool()}
+	}
+	s := Scanner{On: true}
+	v.Read(yamlfile.Fields{
+		"enabled":      func(v yamlfile.Value) { s.On = v.Bool() },
+		"min_severity": func(v yamlfile.Value) { s.MinSeverity = severity(v) },
+		"config": func(v yamlfile.Value) {
+			if s.Config = v.Text(); !filepath.IsLocal(s.Config) {
+				v.Fail("give its path from the repository's root", "config: %q is not a file of the repository", s.Config)
+			}
+		},
+	})
+	return s
+}
