@@ -9,6 +9,8 @@ import (
 type Policy struct {
 	// Blob is the git blob id of the policy's file, or empty for the defaults.
 	Blob string
+	// LensesBlob is that of the file that registers the team's lenses, or empty.
+	LensesBlob string
 	// Required names lenses that must be covered, beyond the core ones.
 	Required []string
 	// Checks names tools that must finish.

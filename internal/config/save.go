@@ -69,5 +69,7 @@ func set(file yaml.MapSlice, key, value string) yaml.MapSlice {
 }
 
 func hasKey(key string) func(yaml.MapItem) bool {
-	return func(item yaml.MapItem) bool { return strings.EqualFold(strings.ReplaceAll(fmt.Sprint(item.Key), "-", "_"), key) }
+	return func(item yaml.MapItem) bool {
+		return strings.EqualFold(strings.ReplaceAll(fmt.Sprint(item.Key), "-", "_"), key)
+	}
 }

@@ -84,7 +84,9 @@ func (u *User) fields() yamlfile.Fields {
 		"online":   func(v yamlfile.Value) { u.Online = v.Bool() },
 		"lenses":   func(v yamlfile.Value) { u.lenses = append(u.lenses, readCustom(v, nil, true)...) },
 
-		"guard":          func(v yamlfile.Value) { u.Guard = Guard(v.Choice(string(GuardBlock), string(GuardWarn), string(GuardOff))) },
+		"guard": func(v yamlfile.Value) {
+			u.Guard = Guard(v.Choice(string(GuardBlock), string(GuardWarn), string(GuardOff)))
+		},
 		"format_on_stop": func(v yamlfile.Value) { u.FormatOnStop = v.Bool() },
 		"fix_on_stop":    func(v yamlfile.Value) { u.FixOnStop = v.Bool() },
 	}
@@ -174,4 +176,3 @@ func (u User) Choose(flags Choice) Choice {
 	}
 	return c
 }
-

@@ -12,6 +12,8 @@ import (
 // Commit is a commit object.
 type Commit struct {
 	ID, Message string
+	// Author is "Name <email>".
+	Author string
 	// Parents are as the commit names them, even where a shallow clone lacks them.
 	Parents []string
 
@@ -88,6 +90,8 @@ func (r *Repo) Commit(id string) (Commit, error) {
 		switch key, value, _ := strings.Cut(line, " "); key {
 		case "tree":
 			c.tree = value
+		case "author":
+			c.Author = value[:strings.LastIndexByte(value, '>')+1]
 		case "parent":
 			c.Parents = append(c.Parents, value)
 		case "committer":

@@ -57,6 +57,12 @@ func Open(dir string) (*Repo, error) {
 	return r, r.load()
 }
 
+// OpenBare opens a bare repository other than the user's, whatever git's variables say.
+func OpenBare(dir string) (*Repo, error) {
+	r := &Repo{GitDir: under("", dir), env: func(string) string { return "" }}
+	return r, r.load()
+}
+
 const noticeNoCommit = "folder %q is left out: it is a repository with no commit"
 
 // nestedCommit returns the HEAD of the repository whose working tree is at path, if there is one.
