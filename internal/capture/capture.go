@@ -36,6 +36,8 @@ type (
 	Tree = gitrepo.Tree
 	// Commit is a commit's id, message and parents.
 	Commit = gitrepo.Commit
+	// Entry is a file with its mode and blob id.
+	Entry = gitrepo.Entry
 )
 
 // Repo is a repository, seen from one of its folders. It is safe for concurrent use.
@@ -70,6 +72,8 @@ type Request struct {
 	Paths []string
 	// Exclude holds the policy's globs for files that no lens reads.
 	Exclude []string
+	// Leftovers holds blob ids by path. An untracked file that matches one is no part of the change.
+	Leftovers map[string]string
 }
 
 func (req Request) check() error {
@@ -123,7 +127,7 @@ func (r *Repo) Capture(ctx context.Context, req Request) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Change{Notices: s.notices, snapshot: s.snapshot}
+	c := &Change{Notices: s.notices, Leftovers: s.left, snapshot: s.snapshot}
 	c.Change = review.Change{
 		Fingerprint: s.Fingerprint, BaseRef: s.BaseRef, BaseSHA: s.BaseSHA, HeadSHA: s.HeadSHA, Branch: s.Branch,
 		Files: s.Files, Read: s.snapshot.read,
@@ -141,9 +145,9 @@ func (r *Repo) Capture(ctx context.Context, req Request) (*Change, error) {
 // surveyed is a change whose files are known, and not yet compared.
 type surveyed struct {
 	Identity
-	selected []gitrepo.Delta
-	snapshot *snapshot
-	notices  []string
+	selected      []gitrepo.Delta
+	snapshot      *snapshot
+	notices, left []string
 }
 
 func (r *Repo) survey(ctx context.Context, req Request, idsOnly bool) (*surveyed, error) {
@@ -164,7 +168,16 @@ func (r *Repo) survey(ctx context.Context, req Request, idsOnly bool) (*surveyed
 	if err != nil {
 		return nil, err
 	}
+	var left []string
+	work.Deltas = slices.DeleteFunc(work.Deltas, func(d gitrepo.Delta) bool {
+		if !isStray(d) || req.Leftovers[d.Path] != d.New.Blob {
+			return false
+		}
+		left = append(left, d.Path)
+		return true
+	})
 	s := &surveyed{
+		left:     left,
 		Identity: Identity{BaseRef: span.baseRef, BaseSHA: span.base, HeadSHA: span.head, Branch: span.branch},
 		selected: selection.filter(work.Deltas),
 		snapshot: &snapshot{repo: r, deltas: work.Deltas, selection: selection},

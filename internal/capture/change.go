@@ -22,6 +22,8 @@ type Change struct {
 	Notices []string
 	// Untracked lists the changed files that the index lacks.
 	Untracked []string
+	// Leftovers lists the files that [Request.Leftovers] kept out.
+	Leftovers []string
 
 	snapshot *snapshot // nil for a piped diff
 }
@@ -67,10 +69,20 @@ func (c *Change) ReadOld(path string) (text string, ok bool) {
 // Paths returns every file after the change, sorted, or nil for a piped diff.
 // It reads no file, so Read may yet refuse one as binary or too large.
 func (c *Change) Paths() ([]string, error) {
+	entries, err := c.Entries()
+	var names []string
+	for _, e := range entries {
+		names = append(names, e.Path)
+	}
+	return names, err
+}
+
+// Entries is [Change.Paths] with modes and blob ids.
+func (c *Change) Entries() ([]Entry, error) {
 	if c.snapshot == nil {
 		return nil, nil
 	}
-	return c.snapshot.paths()
+	return c.snapshot.entries()
 }
 
 // Commits returns the commits since the base, each after its parents.

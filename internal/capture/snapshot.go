@@ -21,7 +21,7 @@ type snapshot struct {
 	selection selection
 
 	listOnce sync.Once
-	list     []string
+	list     []Entry
 	listErr  error
 }
 
@@ -75,7 +75,7 @@ func (r *Repo) content(v gitrepo.Version, captured *gitrepo.Content) (gitrepo.Co
 	return gitrepo.Content{}, nil
 }
 
-func (s *snapshot) paths() ([]string, error) {
+func (s *snapshot) entries() ([]Entry, error) {
 	s.listOnce.Do(func() {
 		var entries []gitrepo.Entry
 		entries, s.listErr = s.base.List("")
@@ -85,10 +85,10 @@ func (s *snapshot) paths() ([]string, error) {
 		}
 		for _, e := range entries {
 			if e.HasBlob() && e.Path != RecordPath {
-				s.list = append(s.list, e.Path)
+				s.list = append(s.list, e)
 			}
 		}
-		slices.Sort(s.list)
+		slices.SortFunc(s.list, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	})
 	return slices.Clone(s.list), s.listErr
 }

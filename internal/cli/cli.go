@@ -61,7 +61,7 @@ func (a *app) run(ctx context.Context, args []string) report.Exit {
 
 func (a *app) root() *cobra.Command {
 	root := a.reviewCommand()
-	root.AddCommand(a.checkCommand(), a.triageCommand(), a.localCommand(), a.setupCommand(), a.doctorCommand())
+	root.AddCommand(a.checkCommand(), a.triageCommand(), a.localCommand(), a.setupCommand(), a.doctorCommand(), a.consentCommand())
 	root.AddCommand(a.recordCommands()...)
 	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
 	root.SetVersionTemplate("lensreview {{.Version}}\n")

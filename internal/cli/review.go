@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
@@ -17,6 +18,7 @@ import (
 // reviewFlags say how a change is reviewed.
 type reviewFlags struct {
 	model modelFlags
+	slow  slowFlags
 
 	spec, depth, lenses         string
 	attempts                    int
@@ -26,6 +28,7 @@ type reviewFlags struct {
 
 func (f *reviewFlags) register(cmd *cobra.Command) {
 	f.model.register(cmd)
+	f.slow.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.spec, "spec", "", "hold the change to what `FILE` asks for")
 	flags.StringVar(&f.depth, "depth", "", "`full` sends the change to every lens; quick lets one router delegate, and costs less")
@@ -63,7 +66,7 @@ func (a *app) engineOptions(f *reviewFlags, w *workspace.Workspace, t workspace.
 	return engine.Options{
 		Workspace: w, Target: t, SpecFile: f.spec, Depth: depth, Picked: config.SplitNames(f.lenses),
 		Attempts: f.attempts, Timeout: f.model.timeout, ContextTokens: f.contextTokens, BudgetTokens: f.budgetTokens,
-		Fresh: f.noCache, Clock: a.clock,
+		Fresh: f.noCache, Checks: f.slow.Options, Clock: a.clock,
 		Models: func() (engine.Models, error) {
 			c, err := f.model.connect(a.clock)
 			return c.models(w.Team), err
@@ -112,8 +115,18 @@ Exit codes: 0 passed, 1 findings, 2 could not run, 3 incomplete.`,
 func (a *app) headless(ctx context.Context, opts engine.Options, output *outputFlags) error {
 	session := engine.Start(opts)
 	progress := a.newProgress()
-	for seen := 0; ; {
+	for seen, asked := 0, false; ; {
 		state, err := session.After(ctx, seen)
+		if q := state.Consent; err == nil && q != nil && !q.Refused && !asked {
+			progress.clear()
+			asked = true
+			if yes, answered := a.putQuestion(ctx, q); answered {
+				if _, err := session.Consent(yes); err != nil {
+					a.warn(err.Error())
+				}
+			}
+			continue
+		}
 		if err != nil || state.Phase == engine.Done || state.Phase == engine.Broken {
 			break
 		}
@@ -151,7 +164,7 @@ const chooseModel = "no model is chosen, so no lens ran; run lensreview setup, o
 func (a *app) checkCommand() *cobra.Command {
 	var target targetFlags
 	var output outputFlags
-	var all bool
+	var slow slowFlags
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Run the deterministic checks alone; exit 1 on a blocking or HIGH finding",
@@ -164,11 +177,16 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			record, err := w.Check(cmd.Context(), snapshot, all)
+			subject := &slowcheck.Subject{Options: slow.Options, Workspace: w, Target: t, Snapshot: snapshot}
+			results, notices, err := slowcheck.Run(cmd.Context(), subject, a.asker(cmd.Context()))
 			if err != nil {
 				return err
 			}
-			for _, notice := range snapshot.Notices {
+			record, err := w.Check(cmd.Context(), snapshot, slow.All, results...)
+			if err != nil {
+				return err
+			}
+			for _, notice := range append(snapshot.Notices, notices...) {
 				a.warn(notice)
 			}
 			return a.conclude(&output, w, &record)
@@ -176,6 +194,7 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	target.register(cmd)
 	output.register(cmd)
-	cmd.Flags().BoolVar(&all, "all", false, "also report what was in the changed files before")
+	slow.register(cmd)
+	cmd.Flags().BoolVar(&slow.All, "all", false, "also report what was in the changed files before")
 	return cmd
 }

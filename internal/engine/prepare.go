@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
@@ -14,6 +15,7 @@ import (
 // prepared is a run that is planned, and has sent nothing.
 type prepared struct {
 	run       *review.Run
+	checks    slowcheck.Plan
 	models    Models
 	decisions []review.Finding
 	notices   []string
@@ -55,7 +57,8 @@ func prepare(ctx context.Context, opts Options, room room, captured func(*worksp
 		}
 		return p, hint.With(fmt.Errorf("--lens: %w", err), "the lenses are "+strings.Join(names, ", "))
 	}
-	return p, nil
+	p.checks, err = slowcheck.NewPlan(ctx, &slowcheck.Subject{Options: opts.Checks, Workspace: w, Target: opts.Target, Snapshot: snapshot})
+	return p, err
 }
 
 // previous returns the record that a round continues from: the last of its series, else one of this very change.

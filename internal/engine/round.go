@@ -39,6 +39,8 @@ type round struct {
 	// spent counts the tokens used, in and out.
 	spent int
 
+	checks slowChecks
+
 	// stale says that the files no longer match, and staleAtEnd that they did not when the lenses finished.
 	stale, staleAtEnd bool
 	// closing says that the last look at the files is under way.
@@ -90,6 +92,7 @@ func (r *round) begin(then func(*review.Run) error) {
 			return
 		}
 		r.run, r.models, r.decisions, r.notices = p.run, p.models, p.decisions, append(r.notices, p.notices...)
+		r.beginChecks(p.checks)
 		if then != nil {
 			r.notice(then(r.run))
 		}
@@ -109,10 +112,10 @@ func (r *round) step() {
 			r.land(f)
 		}
 	}
-	if r.phase != Asking && !r.run.Done() {
+	if r.phase != Asking && !r.idle() {
 		r.phase = Reviewing
 	}
-	if r.run.Done() && r.phase != Done && !r.closing {
+	if r.idle() && r.phase != Done && !r.closing {
 		r.closing = true
 		r.spawn(r.finish)
 	}
@@ -124,7 +127,7 @@ func (r *round) step() {
 func (r *round) finish() {
 	stale := !r.matches()
 	r.update(func() {
-		if r.closing = false; !r.run.Done() {
+		if r.closing = false; !r.idle() {
 			return // the user retried something meanwhile
 		}
 		r.phase, r.stale, r.staleAtEnd = Done, stale, stale
@@ -152,6 +155,7 @@ func (r *round) halt(reason string) {
 	if r.run == nil {
 		return
 	}
+	r.checks = slowChecks{}
 	if !r.run.Done() {
 		r.run.Halt(reason)
 		r.save()
@@ -191,6 +195,7 @@ func (r *round) save() {
 
 func (r *round) publish() {
 	state := State{Phase: r.phase, Notices: r.notices, Stale: r.stale, Saved: r.saved != nil, Estimate: r.estimate}
+	state.Consent, state.Checking = r.checks.plan.Question, r.checks.running
 	if r.snapshot != nil {
 		state.Change = &r.snapshot.Change
 	}

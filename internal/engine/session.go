@@ -12,6 +12,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/clock"
 	"github.com/lensreview/lensreview/internal/model"
+	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
@@ -35,6 +36,8 @@ type Options struct {
 	ContextTokens, BudgetTokens int
 	// Fresh reads no cached answer.
 	Fresh bool
+	// Checks are the slow ones, which run beside the lenses.
+	Checks slowcheck.Options
 
 	// Attended says that a user is watching, who can be asked, and is told when the files change.
 	Attended bool

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/lensreview/lensreview/internal/consent"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -22,6 +23,10 @@ type State struct {
 	Verifier *review.LensEntry
 	// Waits lists the lenses that a provider has told to wait.
 	Waits []Wait
+	// Checking names the slow checks that are under way. Until they report, the record has them as skipped.
+	Checking []string
+	// Consent is the question that some checks wait on, or nil. The review does not wait for the answer.
+	Consent *consent.Question
 	// Notices are one-line facts for the user, such as a fault of the provider with its remedy.
 	Notices []string
 	// Stale says that the files have changed since the capture.

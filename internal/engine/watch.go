@@ -29,12 +29,15 @@ func (s *Session) watch() {
 
 // look takes the lock itself, and publishes only when something has changed.
 func (r *round) look() {
+	var ended int
+	r.update(func() { ended = r.checks.ended })
 	stale := !r.matches()
 	r.update(func() {
 		if all, err := r.s.opts.Workspace.Store.Decisions(); err == nil && !sameDecisions(all, r.decisions) {
 			r.notice(r.decided(all, nil))
 		}
-		if stale != r.stale {
+		// What a running check writes is told from the user's edits only when it ends.
+		if stale != r.stale && r.checks.batches == 0 && r.checks.ended == ended {
 			r.stale, r.staleAtEnd = stale, r.staleAtEnd && stale
 			r.step()
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
-// Snapshot is a captured change. All that it exports has its secrets masked and its credentials files withheld.
+// Snapshot is a captured change. Unless they say otherwise, its fields and methods have secrets masked and credentials files withheld.
 type Snapshot struct {
 	review.Change
 	// Notices tell the user what the change does not cover.
@@ -18,6 +18,31 @@ type Snapshot struct {
 	Untracked []string
 
 	raw *capture.Change
+}
+
+// Entries lists every file after the change, sorted. A piped diff has none.
+func (s *Snapshot) Entries() []capture.Entry {
+	entries, _ := s.raw.Entries() // the capture has read the same trees
+	return entries
+}
+
+// Commits returns the commits since the base. Their messages are not masked.
+func (s *Snapshot) Commits(ctx context.Context) ([]capture.Commit, error) { return s.raw.Commits(ctx) }
+
+// Unmasked returns a file as it is after the change, for a parser or a program on this machine. It must not be shown or sent.
+func (s *Snapshot) Unmasked(path string) (text string, ok bool) {
+	if s.raw.Read == nil || capture.IsCredentials(path) {
+		return "", false
+	}
+	return s.raw.Read(path)
+}
+
+// UnmaskedOld is [Snapshot.Unmasked] for the file as it was at the base.
+func (s *Snapshot) UnmaskedOld(path string) (text string, ok bool) {
+	if capture.IsCredentials(path) {
+		return "", false
+	}
+	return s.raw.ReadOld(path)
 }
 
 func (s *Snapshot) check(ctx context.Context, all bool) ([]review.CheckResult, error) {
@@ -38,12 +63,8 @@ func (s *Snapshot) check(ctx context.Context, all bool) ([]review.CheckResult, e
 
 // files yields each file that a lens may read, unmasked. Nothing that it yields may leave the process.
 func (s *Snapshot) files(yield func(path, text string) bool) {
-	paths, _ := s.raw.Paths() // with no list there is nothing to search, which only finds less
-	for _, path := range paths {
-		if capture.IsCredentials(path) {
-			continue
-		}
-		if text, ok := s.raw.Read(path); ok && !yield(path, text) {
+	for _, e := range s.Entries() {
+		if text, ok := s.Unmasked(e.Path); ok && !yield(e.Path, text) {
 			return
 		}
 	}

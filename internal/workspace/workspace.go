@@ -69,18 +69,19 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 	if t.Piped {
 		raw, err = capture.FromDiff(bytes.NewReader(t.Diff), w.Team.Exclude)
 	} else {
-		t.Exclude = w.Team.Exclude
+		t.Exclude, t.Leftovers = w.Team.Exclude, w.leftovers().Read()
 		raw, err = w.Repo.Capture(ctx, t.Request)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{Change: secret.MaskChange(raw.Change, capture.IsCredentials), Notices: raw.Notices, Untracked: raw.Untracked, raw: raw}, nil
+	return &Snapshot{Change: secret.MaskChange(raw.Change, capture.IsCredentials), Notices: slices.Concat(raw.Notices, leftNotice(raw.Leftovers)), Untracked: raw.Untracked, raw: raw}, nil
 }
 
 // Identify says which change the target is now, at less cost than a capture.
 func (w *Workspace) Identify(ctx context.Context, t Target) (*capture.Identity, error) {
 	if !t.Piped {
+		t.Leftovers = w.leftovers().Read()
 		return w.Repo.Identify(ctx, t.Request)
 	}
 	c, err := capture.FromDiff(bytes.NewReader(t.Diff), nil)
@@ -135,8 +136,8 @@ func (w *Workspace) Rules(ctx context.Context, s *Snapshot, all bool) (review.Op
 	}, err
 }
 
-// Check returns the record of the built-in checks alone, with the decisions made so far. It is not stored.
-func (w *Workspace) Check(ctx context.Context, s *Snapshot, all bool) (review.Record, error) {
+// Check returns the record of the built-in checks and some slow ones, with the decisions made so far. It is not stored.
+func (w *Workspace) Check(ctx context.Context, s *Snapshot, all bool, slow ...review.CheckResult) (review.Record, error) {
 	opts, err := w.Rules(ctx, s, all)
 	if err != nil {
 		return review.Record{}, err
@@ -150,5 +151,6 @@ func (w *Workspace) Check(ctx context.Context, s *Snapshot, all bool) (review.Re
 	if err != nil {
 		return review.Record{}, err
 	}
+	run.Checked(slow...)
 	return run.Record(), nil
 }

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+)
+
+// Note is a small value that is kept as JSON. One that is absent or damaged reads as zero, so zero must be the safe value.
+type Note[T any] struct{ dir, name string }
+
+// SharedNote returns a note that all the worktrees of the repository share.
+func SharedNote[T any](s *Store, name string) Note[T] { return Note[T]{s.shared, name} }
+
+// OwnNote returns a note of this worktree.
+func OwnNote[T any](s *Store, name string) Note[T] { return Note[T]{s.dir, name} }
+
+func (n Note[T]) file() string { return filepath.Join(n.dir, n.name+".json") }
+
+// Read returns the note's value.
+func (n Note[T]) Read() (value T) {
+	if data, err := os.ReadFile(n.file()); err != nil || json.Unmarshal(data, &value) != nil {
+		return *new(T)
+	}
+	return value
+}
+
+// Update changes the value, while no other process does.
+func (n Note[T]) Update(change func(*T)) error {
+	return locked(n.dir, n.name+".lock", func() error {
+		value := n.Read()
+		change(&value)
+		data, err := json.MarshalIndent(value, "", "  ")
+		if err != nil {
+			return err
+		}
+		return WriteFile(n.file(), append(data, '\n'))
+	})
+}

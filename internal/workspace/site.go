@@ -1,0 +1,102 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/store"
+)
+
+// Site is a folder that holds a snapshot's files, for outside programs to run in.
+type Site struct {
+	Dir string
+	// Copy says that Dir is temporary, and not the working tree.
+	Copy bool
+
+	w    *Workspace
+	base string
+	// own holds the untracked files that were the user's when the site was opened.
+	own map[string]string
+}
+
+// leftovers holds the blob of each untracked file that a check made, by its path. While it stays so, it is part of no change.
+func (w *Workspace) leftovers() store.Note[map[string]string] {
+	return store.OwnNote[map[string]string](w.Store, "leftovers")
+}
+
+// OpenSite returns the working tree if that is the change, and else a copy of the snapshot. The target is not a piped one.
+func (w *Workspace) OpenSite(ctx context.Context, t Target, s *Snapshot) (*Site, error) {
+	if !w.inWorkingTree(ctx, t, s) {
+		return w.copySite(ctx, s)
+	}
+	own, err := w.Repo.Untracked(ctx, s.BaseSHA)
+	left := w.leftovers().Read()
+	maps.DeleteFunc(own, func(name, blob string) bool { return left[name] == blob })
+	return &Site{Dir: w.Root(), w: w, base: s.BaseSHA, own: own}, err
+}
+
+func (w *Workspace) inWorkingTree(ctx context.Context, t Target, s *Snapshot) bool {
+	if !t.Staged && !t.Fixed() {
+		return true
+	}
+	id, err := w.Identify(ctx, Target{}.From(s.BaseSHA))
+	return err == nil && id.BaseSHA == s.BaseSHA && id.Fingerprint == s.Fingerprint
+}
+
+func (w *Workspace) copySite(ctx context.Context, s *Snapshot) (*Site, error) {
+	dir, err := os.MkdirTemp("", "lensreview-copy-")
+	if err != nil {
+		return nil, err
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved // as programs will report it
+	}
+	if err := s.raw.CopyTo(ctx, dir); err != nil {
+		_ = os.RemoveAll(dir)
+		return nil, err
+	}
+	// Installed packages are in no snapshot, and without them every import would be an error.
+	installed := map[string]string{"package.json": "node_modules", "pyproject.toml": ".venv", "composer.json": "vendor"}
+	for _, e := range s.Entries() {
+		if folder := installed[path.Base(e.Path)]; folder != "" && w.Root() != "" {
+			folder = filepath.Join(filepath.Dir(e.Path), folder)
+			if _, err := os.Stat(filepath.Join(w.Root(), folder)); err == nil {
+				_ = os.Symlink(filepath.Join(w.Root(), folder), filepath.Join(dir, folder)) // it fails where the snapshot has its own
+			}
+		}
+	}
+	return &Site{Dir: dir, Copy: true}, nil
+}
+
+// Close removes a copy. In the working tree it keeps the files that have appeared out of the change, and returns a notice that names them.
+func (s *Site) Close(ctx context.Context) (notices []string, err error) {
+	if s.Copy {
+		return nil, os.RemoveAll(s.Dir)
+	}
+	left, err := s.w.Repo.Untracked(context.WithoutCancel(ctx), s.base)
+	maps.DeleteFunc(left, func(name, _ string) bool { return s.own[name] != "" })
+	before := s.w.leftovers().Read()
+	if err != nil || maps.Equal(left, before) {
+		return nil, err
+	}
+	fresh := slices.DeleteFunc(slices.Sorted(maps.Keys(left)), func(name string) bool { return before[name] != "" })
+	return leftNotice(fresh), s.w.leftovers().Update(func(all *map[string]string) { *all = left })
+}
+
+func leftNotice(names []string) []string {
+	const most = 8
+	if len(names) == 0 {
+		return nil
+	}
+	list := strings.Join(names[:min(len(names), most)], ", ")
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return []string{"left behind while the checks ran, and not part of the change unless you edit or git add them: " + list}
+}
