@@ -23,7 +23,7 @@ func PromptVersion() string { return promptVersion() }
 
 var promptVersion = sync.OnceValue(func() string {
 	h := sha256.New()
-	for _, name := range []string{"ground.md", "answer.md", "router.md", "verifier.md"} {
+	for _, name := range []string{"ground.md", "answer.md", "custom.md", "router.md", "verifier.md"} {
 		h.Write([]byte(embeddedText("prompts/" + name)))
 	}
 	return fmt.Sprintf("1-%.6x", h.Sum(nil))
@@ -38,8 +38,19 @@ func (l Lens) Prompt(s Subject) Prompt {
 	}
 	writeDocuments(&extra, heading, l.Documents(s.Background))
 	s.writeLocks(&extra)
-	own := Untrusted(extra.String()) + "# Your lens: " + l.Name + "\n\n" + l.Description + "\n\n" + l.Brief + "\n\n" + embeddedText("prompts/answer.md")
+	own := Untrusted(extra.String()) + "# Your lens: " + l.Name + "\n\n" + l.Description + "\n\n" + l.Brief + "\n\n" + l.guidance() + embeddedText("prompts/answer.md")
 	return Prompt{Shared: s.shared(), Own: own, Schema: answerSchema()}
+}
+
+// guidance follows a custom lens's brief, and names its reference files.
+func (l Lens) guidance() string {
+	if IsBuiltin(l.Name) {
+		return ""
+	}
+	var b strings.Builder
+	b.WriteString(embeddedText("prompts/custom.md"))
+	writeList(&b, "its reference files, for the read_reference tool", l.References, 100)
+	return b.String() + "\n"
 }
 
 // Documents returns the part of the background that this lens alone is shown.

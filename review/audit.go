@@ -20,13 +20,17 @@ func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes
 	if stated.Fingerprint != change.Fingerprint {
 		return nil, nil, fmt.Errorf("it is of the change %.12s, and this is %.12s", stated.Fingerprint, change.Fingerprint)
 	}
+	if stated.Preview {
+		return nil, nil, errors.New("it is of a preview, whose lenses were the change's own")
+	}
 	opts = opts.withDefaults()
 	policy := *opts.Policy
 	r := *stated
 	r.Lenses, r.Findings = slices.Clone(r.Lenses), slices.Clone(r.Findings)
 	r.Files, r.Excluded = append([]File{}, change.Files...), append([]Exclusion{}, change.Excluded...)
 
-	notes = r.auditLenses(change, opts)
+	notes, reworded := r.auditCustom(opts.Lenses, change.Readable())
+	notes = append(notes, r.auditLenses(change, opts)...)
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		if f.Blocking = f.Blocking || policy.blocks(f); f.lacksReason() {
@@ -45,7 +49,7 @@ func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes
 	r.conclude(change, policy)
 
 	if r.Verdict != stated.Verdict {
-		if stated.PolicyBlob == policy.Blob {
+		if stated.PolicyBlob == policy.Blob && stated.LensesBlob == policy.LensesBlob && !reworded {
 			causes := slices.Concat(notes, slices.DeleteFunc(slices.Clone(r.Missing), func(m string) bool { return slices.Contains(stated.Missing, m) }))
 			return nil, notes, errors.New(because(fmt.Sprintf("it states the verdict %q, but the verdict is %q", stated.Verdict, r.Verdict), strings.Join(causes, "; ")))
 		}
@@ -87,7 +91,10 @@ func (r *Record) auditLenses(c *Change, opts Options) (notes []string) {
 	}
 	routed := slices.ContainsFunc(r.Lenses, func(e LensEntry) bool { return e.Lens == Router && e.Status == LensOK && !e.Relabeled })
 	// These must read for themselves: the router cannot stand in.
-	inPerson := slices.Clone(opts.Policy.Required)
+	inPerson := slices.DeleteFunc(slices.Clone(opts.Policy.Required), func(name string) bool {
+		lens, _ := lensNamed(opts.Lenses, name)
+		return idle(lens, readable)
+	})
 	if r.Depth == Quick {
 		for _, d := range mandatory(readable) {
 			inPerson = append(inPerson, d.Lens)

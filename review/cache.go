@@ -45,9 +45,12 @@ func save[T any](r *Run, key string, value T) {
 
 // readerKey stands for everything about a lens that could change its answer.
 func (r *Run) readerKey(l *lensRun) string {
-	parts := []string{l.lens.Name, l.lens.Blob, l.lens.Brief, l.model, lenses.PromptVersion()}
+	parts := []string{l.lens.Name, l.lens.Blob, l.lens.Description, l.lens.Brief, l.model, lenses.PromptVersion()}
 	for _, d := range l.lens.Documents(r.opts.Background) {
 		parts = append(parts, d.Text)
+	}
+	if len(l.lens.References) > 0 {
+		parts = append(parts, l.lens.Revision)
 	}
 	switch l.lens.Name {
 	case lenses.Spec:

@@ -28,7 +28,7 @@ func lineHashes(f *diffparse.File) map[int]uint32 {
 // markAlreadyRead makes rounds converge. It marks the new, minor reports on
 // lines that the same lens and model have read before, just as they are now.
 func (r *Run) markAlreadyRead(l *lensRun, reports []*report) {
-	if l.retried || len(reports) == 0 {
+	if l.retried || r.opts.Preview || len(reports) == 0 {
 		return
 	}
 	reader := r.readerKey(l)

@@ -13,7 +13,7 @@ const defaultRung = 2
 
 // required reports whether a lens must be covered in any review of these files. Delegations add to that at depth quick.
 func (p Policy) required(l lenses.Lens, readable lenses.Subject) bool {
-	return l.Core || slices.Contains(p.Required, l.Name) || len(l.AppliesTo) > 0 && l.Activates(readable)
+	return !l.Personal && !idle(l, readable) && (l.Core || slices.Contains(p.Required, l.Name) || len(l.AppliesTo) > 0)
 }
 
 // plan decides, for every lens, whether it runs now, waits for the router, or is excused.
@@ -28,9 +28,8 @@ func (r *Run) plan() {
 	subject, whole := r.subject(r.readable), r.change.whole()
 	for _, lens := range r.opts.Lenses {
 		required, picked := r.policy.required(lens, subject), slices.Contains(r.opts.Picked, lens.Name)
-		// At depth quick, these run without being asked for by the router.
-		unrouted := r.opts.Depth == Full || slices.Contains(r.policy.Required, lens.Name) || len(lens.AppliesTo) > 0 || lens.Name == lenses.Spec
-		if !required && !picked && (len(r.opts.Picked) > 0 || !unrouted || !lens.Activates(subject)) {
+		unrouted := r.unrouted(lens)
+		if idle(lens, subject) || !required && !picked && (len(r.opts.Picked) > 0 || !unrouted || !lens.Activates(subject)) {
 			continue
 		}
 		l := r.enlist(lens, required)
@@ -39,6 +38,8 @@ func (r *Run) plan() {
 			l.rest(LensSkipped, NotApplicable, a.Reason)
 		case len(r.opts.Picked) > 0 && !picked:
 			l.rest(LensSkipped, NoSubmission, "left out by --lens")
+		case lens.Problem != "":
+			l.rest(LensCouldNotRun, NoSubmission, lens.Problem)
 		case !r.canRun(lens):
 			l.rest(LensCouldNotRun, NoSubmission, "there is no spec to read; name one with --spec")
 		case !unrouted:
@@ -48,7 +49,7 @@ func (r *Run) plan() {
 		}
 	}
 	for _, name := range r.policy.Required {
-		if r.lens(name) == nil {
+		if _, exists := lensNamed(r.opts.Lenses, name); !exists && r.lens(name) == nil {
 			r.enlist(lenses.Lens{Name: name}, true).rest(LensCouldNotRun, NoSubmission, "the policy requires it, and no lens has that name")
 		}
 	}

@@ -14,7 +14,11 @@ type Record struct {
 	Branch      string `json:"branch,omitempty"`
 	// PolicyBlob is the git blob id of the team's policy, when it has one.
 	PolicyBlob string `json:"policy_blob,omitempty"`
-	Depth      Depth  `json:"depth,omitempty"`
+	// LensesBlob is that of its lenses.yml.
+	LensesBlob string `json:"lenses_blob,omitempty"`
+	// Preview says that the lenses were the working tree's, so that this is no receipt.
+	Preview bool  `json:"preview,omitempty"`
+	Depth   Depth `json:"depth,omitempty"`
 	// Danger is the router's grade, at depth quick.
 	Danger     Severity `json:"danger,omitempty"`
 	ChecksOnly bool     `json:"checks_only,omitempty"`

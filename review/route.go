@@ -145,13 +145,13 @@ func gather(all []delegation) []delegation {
 // delegable reports whether a reviewer may call on the named lens.
 func (r *Run) delegable(name string) bool {
 	lens, ok := lensNamed(r.opts.Lenses, name)
-	return ok && len(lens.AppliesTo) == 0 && len(r.opts.Picked) == 0 && r.canRun(lens)
+	return ok && !lens.Personal && len(lens.AppliesTo) == 0 && len(r.opts.Picked) == 0 && r.canRun(lens)
 }
 
 // canRun reports whether a lens exists and has what it needs.
 func (r *Run) canRun(lens lenses.Lens) bool {
 	_, exists := lensNamed(r.opts.Lenses, lens.Name)
-	return exists && (lens.Name != lenses.Spec || len(r.opts.Background.Specs) > 0)
+	return exists && lens.Problem == "" && (lens.Name != lenses.Spec || len(r.opts.Background.Specs) > 0)
 }
 
 // delegate dispatches a delegation, and returns its lens, or nil if there is none to call on.
@@ -172,7 +172,7 @@ func (r *Run) delegate(d delegation) *lensRun {
 func (r *Run) redelegate() {
 	for i := 0; i < len(r.lenses); i++ { // the list grows
 		l := r.lenses[i]
-		if l.lens.Name == Router || l.redelegated || len(l.plan) == 0 || l.state() != LensOK {
+		if l.lens.Name == Router || l.lens.Personal || l.redelegated || len(l.plan) == 0 || l.state() != LensOK {
 			continue
 		}
 		l.redelegated = true

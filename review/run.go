@@ -48,6 +48,8 @@ type Options struct {
 	// Cache keeps answers between runs. With Fresh set, it is written and not read.
 	Cache Cache
 	Fresh bool
+	// Preview marks the record as no receipt, and defers nothing as already read.
+	Preview bool
 
 	// Repository yields the text of every file, in which to look for the verifier's evidence.
 	Repository iter.Seq[string]
@@ -210,7 +212,7 @@ func (r *Run) merged() *outcome {
 	m := r.merger()
 	m.known = index(r.decided(), r.past.prior, r.past.gone)
 	reports := slices.Concat(r.checkReports, r.ownReports())
-	for _, l := range r.lenses {
+	for _, l := range r.counted() {
 		reports = slices.AppendSeq(reports, maps.Values(l.reports))
 	}
 	r.recallRulings(reports)
@@ -229,7 +231,8 @@ func (r *Run) Record() Record {
 	rec.Depth, rec.Danger, rec.Round, rec.Usage = r.opts.Depth, r.danger, r.past.round, r.usage
 	rec.Findings, rec.Deferred, rec.Fixed, rec.FixedEarlier = m.findings, m.deferred, m.fixed, r.past.fixedEarlier
 	rec.addChecks(r.checks)
-	for _, l := range r.lenses {
+	rec.Preview = r.opts.Preview
+	for _, l := range r.counted() {
 		rec.Lenses = append(rec.Lenses, l.entry(m.findings))
 		rec.ParseErrors = append(rec.ParseErrors, l.sortedParseErrors()...)
 	}
@@ -241,7 +244,8 @@ func (r *Run) Record() Record {
 // blankRecord returns what a record says of the change and the policy alone.
 func (c *Change) blankRecord(p Policy) Record {
 	return Record{
-		Format: recordFormat, Fingerprint: c.Fingerprint, BaseRef: c.BaseRef, BaseSHA: c.BaseSHA, Branch: c.Branch, PolicyBlob: p.Blob,
+		Format: recordFormat, Fingerprint: c.Fingerprint, BaseRef: c.BaseRef, BaseSHA: c.BaseSHA, Branch: c.Branch,
+		PolicyBlob: p.Blob, LensesBlob: p.LensesBlob,
 		Files: append([]File{}, c.Files...), Excluded: append([]Exclusion{}, c.Excluded...),
 		Checks: []Check{}, Lenses: []LensEntry{}, Candidates: []Candidate{}, Deferred: []Deferred{}, ParseErrors: []ParseError{},
 	}

@@ -99,6 +99,7 @@ func (r *Run) readFinding(l *lensRun, raw json.RawMessage) (*report, error) {
 		return nil, err
 	}
 	rep.Lens = l.lens.Name
+	rep.conform(l.lens)
 	if rep.Lens == lenses.Simplicity && rep.Severity.AtLeast(High) {
 		rep.Severity = Medium
 	}

@@ -105,7 +105,6 @@ func (t *Team) resolve(from int) {
 		if c.Problem != nil {
 			// This goes into records, so it names no path of this machine.
 			l.Problem = fmt.Sprintf("its skill %q could not be loaded; lensreview lens list says why", c.Ref)
-			t.Warnings = append(t.Warnings, fmt.Sprintf("the lens %s cannot run: %v", c.Name, c.Problem))
 		}
 		t.Lenses = append(t.Lenses, *l)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/receipt"
+	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -33,9 +34,17 @@ func (s *Session) act(action func(*round) error) (State, error) {
 	return s.feed.newest(), err
 }
 
+// keep is act for what outlasts the session, which nothing of a preview may.
+func (s *Session) keep(action func(*round) error) (State, error) {
+	if s.opts.Workspace.Preview {
+		return s.feed.newest(), workspace.ErrPreview
+	}
+	return s.act(action)
+}
+
 // Decide accepts, dismisses or reopens a finding. The decision is on disk before any state shows it.
 func (s *Session) Decide(id string, state review.TriageState, reason string) (State, error) {
-	return s.act(func(r *round) error {
+	return s.keep(func(r *round) error {
 		record, w := r.record(), s.opts.Workspace
 		decision, err := record.Decision(id, w.Triage(state, reason, s.opts.Clock.Now()))
 		if err != nil {
@@ -52,7 +61,7 @@ func (s *Session) Decide(id string, state review.TriageState, reason string) (St
 
 // AddFinding adds a finding of the user's own, already accepted.
 func (s *Session) AddFinding(f review.Finding) (id string, state State, err error) {
-	state, err = s.act(func(r *round) error {
+	state, err = s.keep(func(r *round) error {
 		if r.run == nil {
 			return errSaved
 		}
@@ -150,7 +159,7 @@ func (s *Session) retry(do func(*review.Run) error) error {
 // Export writes the record to where it is committed. It refuses one that no longer matches the files.
 func (s *Session) Export() (Exported, error) {
 	var record review.Record
-	if _, err := s.act(func(r *round) error { record = r.record(); return nil }); err != nil {
+	if _, err := s.keep(func(r *round) error { record = r.record(); return nil }); err != nil {
 		return Exported{}, err
 	}
 	w, target := s.opts.Workspace, s.opts.Target

@@ -24,6 +24,11 @@ type prepared struct {
 // prepare does all that comes before the first request. It calls captured as soon as there is a snapshot.
 func prepare(ctx context.Context, opts Options, room room, captured func(*workspace.Snapshot)) (p prepared, err error) {
 	w := opts.Workspace
+	if w.Preview {
+		if w, err = w.Previewing(ctx); err != nil {
+			w, p.notices = opts.Workspace, []string{err.Error() + "; the lenses are as they were at the start"}
+		}
+	}
 	if p.models, err = opts.Models(); err != nil {
 		return p, err
 	}
@@ -42,7 +47,7 @@ func prepare(ctx context.Context, opts Options, room room, captured func(*worksp
 	if p.decisions, err = w.Store.Decisions(); err != nil {
 		return p, err
 	}
-	if len(snapshot.Files) > 0 {
+	if len(snapshot.Files) > 0 && !w.Preview {
 		if rules.Previous, err = previous(opts, &snapshot.Change); err != nil {
 			p.notices = append(p.notices, err.Error()+"; this review starts afresh, and keeps your decisions")
 		}
@@ -50,6 +55,9 @@ func prepare(ctx context.Context, opts Options, room room, captured func(*worksp
 	rules.Depth, rules.Picked, rules.Decisions = cmp.Or(opts.Depth, rules.Depth), opts.Picked, p.decisions
 	rules.Ladder, rules.Pins, rules.Fits = p.models.Ladder, p.models.Pins, room.fits
 	rules.Attempts, rules.Timeout, rules.Cache, rules.Fresh = opts.Attempts, opts.Timeout, w.Store.Cache(), opts.Fresh
+	if w.Preview {
+		rules.Cache = previewCache{rules.Cache}
+	}
 	if p.run, err = review.NewRun(&snapshot.Change, rules); err != nil {
 		var names []string
 		for _, l := range rules.Lenses {

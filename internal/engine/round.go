@@ -181,7 +181,7 @@ func (r *round) record() review.Record {
 
 // save has the record stored in the background. A failure ends the round, rather than let it go on spending.
 func (r *round) save() {
-	if len(r.snapshot.Files) == 0 {
+	if len(r.snapshot.Files) == 0 || r.s.opts.Workspace.Preview {
 		return
 	}
 	record, opts := r.record(), r.s.opts
@@ -206,7 +206,10 @@ func (r *round) publish() {
 		if r.stale {
 			state.Record = state.Record.WithSetback(review.StageCapture, review.FilesChanged)
 		}
-		state.Verifier = r.run.VerifierProgress()
+		state.Verifier, state.Personal = r.run.VerifierProgress(), r.run.Personal()
+		if r.s.opts.Workspace.Preview {
+			state.Preview = r.preview(&state)
+		}
 		state.NoModel = len(r.models.Ladder) == 0 && slices.ContainsFunc(state.Record.Lenses, func(e review.LensEntry) bool {
 			return e.Status == review.LensCouldNotRun
 		})

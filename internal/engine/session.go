@@ -59,10 +59,11 @@ type Session struct {
 	// work counts the session's goroutines.
 	work sync.WaitGroup
 
-	// mu guards round, everything in it, and undo.
-	mu    sync.Mutex
-	round *round
-	undo  []undoStep
+	// mu guards round, everything in it, undo and trials.
+	mu     sync.Mutex
+	round  *round
+	undo   []undoStep
+	trials trials
 
 	feed   feed
 	scribe scribe

@@ -19,6 +19,10 @@ type State struct {
 	Change *review.Change
 	// Record is provisional until the phase is Done.
 	Record review.Record
+	// Personal is the work of the user's own lenses, which the record does not hold.
+	Personal review.Personal
+	// Preview is nil but in a preview.
+	Preview *Preview
 	// Verifier is the verifier's progress, or nil while it has had nothing to do.
 	Verifier *review.LensEntry
 	// Waits lists the lenses that a provider has told to wait.

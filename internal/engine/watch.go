@@ -29,6 +29,9 @@ func (s *Session) watch() {
 
 // look takes the lock itself, and publishes only when something has changed.
 func (r *round) look() {
+	if r.followLenses() {
+		return
+	}
 	var ended int
 	r.update(func() { ended = r.checks.ended })
 	stale := !r.matches()

@@ -53,7 +53,7 @@ func (s *Skill) parse(data []byte) (err error) {
 	files, err := s.Folder.List()
 	stamps := sha256.New()
 	for _, f := range files {
-		if f.Path != File && !IsExample(f.Path) && !capture.IsCredentials(f.Path) && !strings.Contains("/"+f.Path, "/.") {
+		if f.Path != File && !isExample(f.Path) && !capture.IsCredentials(f.Path) && !strings.Contains("/"+f.Path, "/.") {
 			s.Lens.References = append(s.Lens.References, f.Path)
 			fmt.Fprintln(stamps, f.Path, f.Stamp)
 		}
@@ -62,8 +62,8 @@ func (s *Skill) parse(data []byte) (err error) {
 	return err
 }
 
-// IsExample reports whether a skill's file is a patch to test it on. The lens may not read those: they hold the answers.
-func IsExample(name string) bool {
+// isExample reports whether a skill's file is a patch to test it on. The lens may not read those: they hold the answers.
+func isExample(name string) bool {
 	return strings.HasPrefix(name, "examples/") && slices.Contains([]string{".patch", ".diff"}, strings.ToLower(path.Ext(name)))
 }
 

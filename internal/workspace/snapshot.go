@@ -6,6 +6,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/checks"
+	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -17,7 +18,8 @@ type Snapshot struct {
 	// Untracked lists the changed files that the index lacks.
 	Untracked []string
 
-	raw *capture.Change
+	raw  *capture.Change
+	team config.Team
 }
 
 // Entries lists every file after the change, sorted. A piped diff has none.

@@ -25,6 +25,8 @@ type Workspace struct {
 	Repo  *capture.Repo
 	Store *store.Store
 	Team  config.Team
+	// Preview says that Team is the working tree's. Nothing of such a review may be kept or passed on.
+	Preview bool
 }
 
 // Target names a change.
@@ -45,7 +47,15 @@ func Open(dir string, t Target) (*Workspace, error) {
 		return nil, err
 	}
 	team, err := config.LoadTeam(repo)
-	return &Workspace{Repo: repo, Store: store.InRepository(repo.GitDir, repo.CommonDir), Team: team}, err
+	w := &Workspace{Repo: repo, Store: store.InRepository(repo.GitDir, repo.CommonDir), Team: team}
+	if team.Broken == nil {
+		return w, err
+	}
+	id, err := w.Identify(context.Background(), t)
+	if err != nil {
+		return w, team.Broken
+	}
+	return w, w.admit(id.Files)
 }
 
 // Outside returns the workspace of reviews that are made in no repository.
@@ -75,7 +85,11 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{Change: secret.MaskChange(raw.Change, capture.IsCredentials), Notices: slices.Concat(raw.Notices, leftNotice(raw.Leftovers)), Untracked: raw.Untracked, raw: raw}, nil
+	if err := w.admit(raw.Files); err != nil {
+		return nil, err
+	}
+	notices := slices.Concat(raw.Notices, leftNotice(raw.Leftovers), w.teamNotices(raw.Files))
+	return &Snapshot{Change: secret.MaskChange(raw.Change, capture.IsCredentials), Notices: notices, team: w.Team, Untracked: raw.Untracked, raw: raw}, nil
 }
 
 // Identify says which change the target is now, at less cost than a capture.
@@ -131,7 +145,7 @@ func (w *Workspace) Triage(state review.TriageState, reason string, now time.Tim
 func (w *Workspace) Rules(ctx context.Context, s *Snapshot, all bool) (review.Options, error) {
 	results, err := s.check(ctx, all)
 	return review.Options{
-		Lenses: w.Team.Lenses, Policy: new(w.Team.Policy), Depth: w.Team.Depth, Checks: results,
+		Lenses: w.maskedLenses(), Preview: w.Preview, Policy: new(w.Team.Policy), Depth: w.Team.Depth, Checks: results,
 		Repository: s.texts, Mask: secret.Mask,
 	}, err
 }

@@ -1,0 +1,164 @@
+package review
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// Personal is what the user's own lenses made of the change. None of it counts, and none of it is in a [Record].
+type Personal struct {
+	Lenses   []LensEntry
+	Findings []Finding
+}
+
+// Personal returns the personal lenses' work as it stands. It is merged by itself, and not verified.
+func (r *Run) Personal() (p Personal) {
+	var reports []*report
+	mine := slices.DeleteFunc(slices.Clone(r.lenses), func(l *lensRun) bool { return !l.lens.Personal })
+	for _, l := range mine {
+		reports = slices.AppendSeq(reports, maps.Values(l.reports))
+	}
+	p.Findings = (&merger{policy: r.policy}).merge(reports).findings
+	for i := range p.Findings {
+		f := &p.Findings[i]
+		f.ID, f.Blocking, f.Verification, f.Group, f.Tensions = "p"+f.ID[1:], false, nil, "", nil
+		for j := range f.Members {
+			f.Members[j].ID = "p" + f.Members[j].ID[1:]
+		}
+	}
+	for _, l := range mine {
+		p.Lenses = append(p.Lenses, l.entry(p.Findings))
+	}
+	return p
+}
+
+// counted returns the lenses whose work enters the record.
+func (r *Run) counted() []*lensRun {
+	return slices.DeleteFunc(slices.Clone(r.lenses), func(l *lensRun) bool { return l.lens.Personal })
+}
+
+// Match says whether a custom lens ran on the change, and why.
+type Match struct {
+	// Of a lens that is not in the run, only the name and the blob are set.
+	LensEntry
+	Personal bool
+	Why      string
+}
+
+// Matches returns a match for each custom lens.
+func (r *Run) Matches() (all []Match) {
+	findings := slices.Concat(r.merged().findings, r.Personal().Findings)
+	for _, lens := range r.opts.Lenses {
+		if lenses.IsBuiltin(lens.Name) {
+			continue
+		}
+		m := Match{LensEntry: LensEntry{Lens: lens.Name, SkillBlob: lens.Blob}, Personal: lens.Personal, Why: r.why(lens)}
+		if l := r.lens(lens.Name); l != nil {
+			m.LensEntry = l.entry(findings)
+		}
+		all = append(all, m)
+	}
+	return all
+}
+
+func (r *Run) why(lens lenses.Lens) string {
+	const most = 3
+	matched := paths(lens, r.readable)
+	switch router := r.lens(Router); {
+	case lens.Problem != "":
+		return lens.Problem
+	case r.policy.ChecksOnly:
+		return "the policy is checks only"
+	case len(lens.AppliesTo) > 0 && len(matched) == 0:
+		return "no changed file matches " + strings.Join(lens.AppliesTo, ", ")
+	case len(r.readable) == 0:
+		return "the change has no file to read"
+	case len(r.opts.Picked) > 0 && !slices.Contains(r.opts.Picked, lens.Name):
+		return "left out by --lens"
+	case len(lens.AppliesTo) > 0 && len(matched) > most:
+		return fmt.Sprintf("matched %s and %d more", strings.Join(matched[:most], ", "), len(matched)-most)
+	case len(lens.AppliesTo) > 0:
+		return "matched " + strings.Join(matched, ", ")
+	case router == nil || r.unrouted(lens):
+		return "it has no applies_to, so it reads the whole change"
+	case slices.ContainsFunc(router.plan, func(d delegation) bool { return d.Lens == lens.Name }):
+		return "the router picked it"
+	case r.lens(lens.Name) != nil:
+		return "another lens asked for it"
+	case router.busy():
+		return "waiting for the router"
+	}
+	return "the router did not pick it"
+}
+
+// unrouted reports whether a lens runs without being asked for by the router.
+func (r *Run) unrouted(lens lenses.Lens) bool {
+	return r.opts.Depth == Full || slices.Contains(r.policy.Required, lens.Name) || len(lens.AppliesTo) > 0 ||
+		lens.Name == lenses.Spec || lens.Personal || lens.Problem != ""
+}
+
+// paths returns those of the files that a lens reads.
+func paths(lens lenses.Lens, files []diffparse.File) (read []string) {
+	for _, f := range files {
+		if lens.Reads(f.Path()) {
+			read = append(read, f.Path())
+		}
+	}
+	return read
+}
+
+// idle reports whether a lens has globs, and none matches. It then has no part in the review, whoever asks for it.
+func idle(lens lenses.Lens, readable lenses.Subject) bool {
+	return len(lens.AppliesTo) > 0 && !lens.Activates(readable)
+}
+
+// conform gives a custom lens's report its rule's id as the lens spells it, and holds mere advice to MEDIUM.
+func (rep *report) conform(lens lenses.Lens) {
+	if lenses.IsBuiltin(lens.Name) || lens.Name == Router {
+		return
+	}
+	rep.Rule = strings.TrimPrefix(rep.Rule, lens.Name+"/")
+	for _, said := range []string{strings.TrimPrefix(rep.Category, lens.Name+"/"), rep.Rule} {
+		if i := slices.IndexFunc(lens.Rules, func(id string) bool { return strings.EqualFold(id, said) }); i >= 0 {
+			rep.Rule = lens.Rules[i]
+		}
+	}
+	advice := []string{"style", "convention", "conventions", "performance"}
+	if slices.Contains(advice, strings.ToLower(rep.Category)) && rep.Severity.AtLeast(High) {
+		rep.Severity = Medium
+	}
+}
+
+// auditCustom withdraws the entries of team lenses that did not read what they must today, or not with today's text.
+func (r *Record) auditCustom(all []lenses.Lens, readable []diffparse.File) (notes []string, reworded bool) {
+	for i := range r.Lenses {
+		e := &r.Lenses[i]
+		lens, ok := lensNamed(all, e.Lens)
+		if !ok || lenses.IsBuiltin(e.Lens) || e.Status != LensOK {
+			continue
+		}
+		differs := e.SkillBlob != "" && lens.Blob != "" && e.SkillBlob != lens.Blob
+		mine := slices.DeleteFunc(slices.Clone(readable), func(f diffparse.File) bool { return !lens.Reads(f.Path()) })
+		reader := LensEntry{Lens: Router, Status: LensOK, Scope: e.Scope} // as a router, it counts for lock files too
+		var reason string
+		switch {
+		case differs && lens.Installed:
+			notes = append(notes, fmt.Sprintf("lens %s ran with the text %.12s, and the skill of that name here is %.12s", e.Lens, e.SkillBlob, lens.Blob))
+			continue
+		case differs:
+			reworded, reason = true, fmt.Sprintf("it ran with the text %.12s, and the default branch now has %.12s", e.SkillBlob, lens.Blob)
+		case len(lens.AppliesTo) > 0 && len(unread(mine, []LensEntry{reader})) > 0:
+			reason = "it did not read every file that it applies to"
+		default:
+			continue
+		}
+		e.Status, e.Basis, e.Reason, e.Findings = LensSkipped, NoSubmission, reason, nil
+		notes = append(notes, "lens "+e.Lens+" must read the change again: "+reason)
+	}
+	return notes, reworded
+}
