@@ -17,6 +17,8 @@ type Task struct {
 	Attempt int
 	// Required says that the review is incomplete without it.
 	Required bool
+	// Personal says that nothing which befalls it may touch the record.
+	Personal bool
 	Scope    Scope
 	Prompt   lenses.Prompt
 
@@ -128,6 +130,7 @@ func (r *Run) task(p *part) Task {
 		t.Lens, t.Prompt = p.owner.lens.Name, p.owner.lens.Prompt(r.partSubject(p))
 	}
 	if p.owner != nil {
+		t.Personal = p.owner.lens.Personal
 		if t.Scope = r.change.scopeOf(p.files); len(p.owner.parts) == 1 && len(p.files) == len(p.owner.given) {
 			t.Scope = p.owner.scope
 		}

@@ -27,10 +27,11 @@ const far = 1 << 30
 func keyTable() []action {
 	const triage, look, move, whole = "Triage", "Look", "Move", "Review"
 	onFinding := func(m *model) bool { return m.finding() != nil }
+	decidable := func(m *model) bool { return onFinding(m) && m.state.Preview == nil }
 	inFiles := func(m *model) bool { return m.inFiles && m.focus != onLenses }
 	return []action{
-		{section: triage, name: "accept", keys: "a", help: "accept, and go to the next open finding", offer: when(onFinding, "accept"), do: (*model).accept},
-		{section: triage, name: "dismiss", keys: "d", help: "dismiss; a serious finding takes a reason", offer: when(onFinding, "dismiss"), do: (*model).dismiss},
+		{section: triage, name: "accept", keys: "a", help: "accept, and go to the next open finding", offer: when(decidable, "accept"), do: (*model).accept},
+		{section: triage, name: "dismiss", keys: "d", help: "dismiss; a serious finding takes a reason", offer: when(decidable, "dismiss"), do: (*model).dismiss},
 		{section: triage, name: "retry", keys: "r", help: "retry this finding or this lens", offer: offerRetry, do: (*model).retry},
 		{section: triage, name: "undo", keys: "u", help: "undo the last decision", offer: when((*model).anyDecided, "undo"), do: (*model).undo},
 		{section: triage, name: "reopen", keys: "o", help: "take back the decision on this finding", do: (*model).reopen},
@@ -38,7 +39,7 @@ func keyTable() []action {
 		{section: look, name: "view", keys: "v", help: "switch between findings and files", offer: offerView, do: (*model).switchView},
 		{section: look, name: "split", keys: "s", help: "diff side by side, or unified", offer: when(inFiles, "split"), do: (*model).toggleSplit},
 		{section: triage, name: "comment", keys: "c", help: "add your own finding on this line", offer: when(inFiles, "comment"), do: (*model).comment},
-		{section: whole, name: "export", keys: "x", help: "export the record", offer: when(func(m *model) bool { return m.state.Record.Verdict != "" }, "export"), command: (*model).export},
+		{section: whole, name: "export", keys: "x", help: "export the record", offer: when(func(m *model) bool { return m.state.Record.Verdict != "" && m.state.Preview == nil }, "export"), command: (*model).export},
 		{section: look, name: "focus", keys: "tab", help: "next pane: list, detail, lenses", offer: when(func(m *model) bool { return len(m.cards()) > 0 }, "pane"), do: func(m *model) { m.cycleFocus(1) }},
 		{section: look, name: "focus-back", keys: "shift+tab", help: "previous pane", do: func(m *model) { m.cycleFocus(-1) }},
 		{section: look, name: "context", keys: "+ =", help: "show more code around this hunk", offer: when(inFiles, "context"), command: (*model).moreContext},

@@ -39,6 +39,8 @@ func (m *model) aboutRow(row listRow) string {
 	switch {
 	case row.kind == noRow:
 		return "The finding that was here is gone. Move the cursor to choose another."
+	case row.holds == personalRow:
+		return "These come from your personal lenses. They do not count, are not verified, and are in no record."
 	case row.holds == fixedRow:
 		return "These findings of the last round are no longer in the change."
 	}
@@ -111,6 +113,8 @@ func (m *model) findingFacts(row listRow, w int) []string {
 	switch {
 	case row.kind == deferredRow:
 		standing(t.Warn, "Deferred, so it does not count", string(row.why))
+	case row.kind == personalRow:
+		standing(t.Accent, "Personal, so it does not count", "")
 	case row.kind == fixedRow:
 		standing(t.Good, "✓ Fixed since the last round", "")
 	case stateOf(f) == review.Accepted:

@@ -40,6 +40,8 @@ func fieldsOf(row listRow, field string) []string {
 		state = "deferred"
 	case fixedRow:
 		state = "fixed"
+	case personalRow:
+		state = "personal"
 	}
 	switch field {
 	case "sev", "severity":

@@ -147,6 +147,7 @@ func (m *model) summaryText(w int) []string {
 	s.fact("depth", string(r.Depth))
 	s.fact("danger", string(r.Danger))
 	s.fact("usage", fmt.Sprintf("%s, %d tokens in, %d out", count(r.Usage.Requests, "request"), r.Usage.InputTokens, r.Usage.OutputTokens))
+	m.listMatches(&s)
 	s.list("Notices", m.state.Notices)
 	s.list("Why it is incomplete", m.caps())
 	var uncovered, unread, excluded []string

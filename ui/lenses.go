@@ -34,6 +34,11 @@ func (m *model) cards() []card {
 	for i := range m.state.Record.Lenses {
 		cards = append(cards, m.lensCard(&m.state.Record.Lenses[i]))
 	}
+	for i := range m.state.Personal.Lenses {
+		c := m.lensCard(&m.state.Personal.Lenses[i])
+		c.name += " (personal)"
+		cards = append(cards, c)
+	}
 	if len(m.state.Record.Checks) > 0 && len(m.state.Record.Files)+len(cards) > 0 {
 		cards = append(cards, m.checksCard())
 	}

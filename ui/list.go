@@ -10,6 +10,7 @@ import (
 // findingList is the rows of the findings pane and the cursor among them.
 type findingList struct {
 	record *review.Record
+	mine   []review.Finding // from personal lenses
 	states map[review.TriageState]int
 
 	query    string
@@ -30,6 +31,7 @@ const (
 	findingRow
 	deferredRow
 	fixedRow
+	personalRow
 	foldRow
 )
 
@@ -54,8 +56,11 @@ func (r listRow) id() string {
 }
 
 func (r listRow) foldName() string {
-	if r.holds == fixedRow {
+	switch r.holds {
+	case fixedRow:
 		return "fixed since the last round"
+	case personalRow:
+		return "from your personal lenses"
 	}
 	return "deferred"
 }
@@ -73,11 +78,11 @@ func (l *findingList) current() listRow {
 	return l.rows[l.cursor]
 }
 
-func (l *findingList) load(r *review.Record) {
+func (l *findingList) load(r *review.Record, personal []review.Finding) {
 	if l.unfolded == nil {
-		l.unfolded = map[rowKind]bool{}
+		l.unfolded = map[rowKind]bool{personalRow: true}
 	}
-	l.record, l.states = r, map[review.TriageState]int{}
+	l.record, l.mine, l.states = r, personal, map[review.TriageState]int{}
 	for i := range r.Findings {
 		l.states[stateOf(&r.Findings[i])]++
 	}
@@ -106,7 +111,7 @@ func (l *findingList) arrange() {
 		rows[i] = listRow{kind: findingRow, finding: &l.record.Findings[i]}
 	}
 	l.rows = grouped(slices.DeleteFunc(rows, hidden))
-	for _, fold := range [][]listRow{l.deferred(), l.fixed()} {
+	for _, fold := range [][]listRow{l.personal(), l.deferred(), l.fixed()} {
 		if fold = slices.DeleteFunc(fold, hidden); len(fold) > 0 {
 			l.rows = append(l.rows, listRow{kind: foldRow, holds: fold[0].kind, size: len(fold)})
 			if l.unfolded[fold[0].kind] {
@@ -124,6 +129,13 @@ func (l *findingList) deferred() (rows []listRow) {
 	for i := range l.record.Deferred {
 		d := &l.record.Deferred[i]
 		rows = append(rows, listRow{kind: deferredRow, finding: &d.Finding, why: d.Reason})
+	}
+	return rows
+}
+
+func (l *findingList) personal() (rows []listRow) {
+	for i := range l.mine {
+		rows = append(rows, listRow{kind: personalRow, finding: &l.mine[i]})
 	}
 	return rows
 }

@@ -147,6 +147,9 @@ func (m *model) drawNoFindings(p pane) []string {
 		}
 	default:
 		head, keys = t.Good.Paint("✓ No findings"), []string{m.keyHint("export", "export the record"), files}
+		if s.Preview != nil {
+			keys = keys[1:]
+		}
 		if n := m.unreadFiles; n > 0 {
 			text = []string{"No lens read " + count(n, "file") + "."}
 			keys = append(keys, m.keyHint("summary", "which"))

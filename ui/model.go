@@ -148,7 +148,7 @@ func (m *model) show(s engine.State) {
 		m.diff.load(s.Change)
 	}
 	m.state, m.unreadFiles, m.failing = s, s.Record.UnreadFiles(), len(s.Record.Failing(m.FailOn))
-	m.list.load(&m.state.Record)
+	m.list.load(&m.state.Record, s.Personal.Findings)
 	m.diff.annotate(&m.state.Record)
 }
 

@@ -44,7 +44,7 @@ func (m *model) body(area rect) []string {
 			return lines
 		}
 	}
-	lines := m.banners(clamp(area.h/8, 1, 4))
+	lines := append(m.drawMatches(area.w, area.h/3), m.banners(clamp(area.h/8, 1, 4))...)
 	// The diff needs the room more than the lenses do, until they have the focus.
 	room := area.h * 3 / 10
 	if m.inFiles && m.focus != onLenses && area.h < 45 {

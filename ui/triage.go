@@ -32,6 +32,8 @@ func (m *model) needFinding() *review.Finding {
 		m.refuse("the cursor is not on a finding; " + m.keys.first("next") + " goes to the next one")
 	case kind == deferredRow:
 		m.refuse("a deferred finding does not count, so it takes no decision")
+	case kind == personalRow:
+		m.refuse("a personal finding does not count, so it takes no decision")
 	case kind == fixedRow:
 		m.refuse("this finding is fixed, so it takes no decision")
 	default:

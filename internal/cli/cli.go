@@ -62,6 +62,7 @@ func (a *app) run(ctx context.Context, args []string) report.Exit {
 func (a *app) root() *cobra.Command {
 	root := a.reviewCommand()
 	root.AddCommand(a.checkCommand(), a.triageCommand(), a.localCommand(), a.setupCommand(), a.doctorCommand(), a.consentCommand())
+	root.AddCommand(a.lensCommand(), a.configCommand())
 	root.AddCommand(a.recordCommands()...)
 	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
 	root.SetVersionTemplate("lensreview {{.Version}}\n")

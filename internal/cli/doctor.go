@@ -83,9 +83,11 @@ func diagnosePolicy() []diagnosis {
 		return []diagnosis{{"repository", absent, err.Error(), hint.Of(err)}}
 	case err != nil:
 		return []diagnosis{brokenBy("policy", err)}
+	case w.Team.Broken != nil:
+		return []diagnosis{brokenBy("policy", w.Team.Broken)}
 	case w.Team.Branch.Commit == "":
 		return []diagnosis{{"policy", absent, "there is no default branch, so the defaults apply", hint.Of(capture.ErrNoDefaultBranch)}}
-	case w.Team.Policy.Blob == "":
+	case w.Team.Policy.Blob+w.Team.Policy.LensesBlob == "":
 		return []diagnosis{{"policy", absent, w.Team.Branch.Name + " has none, so the defaults apply", "to set one, commit " + config.PolicyPath + " there"}}
 	}
 	return []diagnosis{{"policy", healthy, fmt.Sprintf("from %s at %.12s", w.Team.Branch.Name, w.Team.Branch.Commit), ""}}

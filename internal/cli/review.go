@@ -23,7 +23,7 @@ type reviewFlags struct {
 	spec, depth, lenses         string
 	attempts                    int
 	contextTokens, budgetTokens int
-	noCache, dryRun             bool
+	noCache, dryRun, preview    bool
 }
 
 func (f *reviewFlags) register(cmd *cobra.Command) {
@@ -91,7 +91,7 @@ Exit codes: 0 passed, 1 findings, 2 could not run, 3 incomplete.`,
 				return err
 			}
 			w, t, err := a.open(&target, paths)
-			if err != nil {
+			if w, err = withLenses(cmd.Context(), w, err, how.preview); err != nil {
 				return err
 			}
 			opts := a.engineOptions(&how, w, t)
@@ -107,12 +107,13 @@ Exit codes: 0 passed, 1 findings, 2 could not run, 3 incomplete.`,
 	}
 	target.register(cmd)
 	how.register(cmd)
+	cmd.Flags().BoolVar(&how.preview, "preview", false, "try the working tree's lenses and policy; nothing is recorded")
 	output.register(cmd)
 	return cmd
 }
 
-// headless runs a review to its end, or until a signal stops it, and prints the record.
-func (a *app) headless(ctx context.Context, opts engine.Options, output *outputFlags) error {
+// await runs a review to its end, or until a signal stops it.
+func (a *app) await(ctx context.Context, opts engine.Options) engine.State {
 	session := engine.Start(opts)
 	progress := a.newProgress()
 	for seen, asked := 0, false; ; {
@@ -134,10 +135,17 @@ func (a *app) headless(ctx context.Context, opts engine.Options, output *outputF
 		progress.show(state)
 	}
 	progress.clear()
-	record, err := a.ended(session.Close())
+	return session.Close()
+}
+
+// headless runs a review, and prints the record.
+func (a *app) headless(ctx context.Context, opts engine.Options, output *outputFlags) error {
+	state := a.await(ctx, opts)
+	record, err := a.ended(state)
 	if err != nil {
 		return err
 	}
+	a.printUnrecorded(state, output)
 	return a.conclude(output, opts.Workspace, record)
 }
 

@@ -106,7 +106,9 @@ func (r *round) sendHeld() (stopped bool) {
 		case r.committed()+Tokens(t.Prompt) > budget:
 			reason := fmt.Sprintf("the budget of %d tokens did not stretch to it", budget)
 			r.run.Abandon(t, review.LensCouldNotRun, reason)
-			r.run.Setback(stageBudget, fmt.Sprintf("the budget of %d tokens stopped some requests", budget))
+			if !t.Personal {
+				r.run.Setback(stageBudget, fmt.Sprintf("the budget of %d tokens stopped some requests", budget))
+			}
 			stopped = true
 		default:
 			r.send(t)

@@ -115,7 +115,9 @@ func (r *round) settle(f *flight, reply model.Reply, err error) {
 	case errors.As(err, &fatal):
 		r.notice(err)
 		r.run.Abandon(t, review.LensFailed, err.Error())
-		r.run.Halt("the model could not be used")
+		if !t.Personal {
+			r.run.Halt("the model could not be used")
+		}
 	case errors.As(err, &tooLarge):
 		if remedy := hint.Of(err); remedy != "" {
 			r.say("the change is larger than " + t.Model + " takes at once, and is read in parts; " + remedy)

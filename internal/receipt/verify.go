@@ -52,7 +52,9 @@ func policyNote(w *workspace.Workspace) string {
 	switch branch := w.Team.Branch; {
 	case branch.Commit == "":
 		return "policy: the defaults, outside a repository"
-	case w.Team.Policy.Blob == "":
+	case w.Team.Broken != nil:
+		return fmt.Sprintf("policy: the defaults, since that of %s at %.12s is broken and this change is to it alone", branch.Name, branch.Commit)
+	case w.Team.Policy.Blob+w.Team.Policy.LensesBlob == "":
 		return fmt.Sprintf("policy: the defaults, since %s at %.12s has none", branch.Name, branch.Commit)
 	default:
 		return fmt.Sprintf("policy: from %s at %.12s", branch.Name, branch.Commit)

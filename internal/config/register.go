@@ -1,0 +1,121 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/lensreview/lensreview/internal/folder"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/skill"
+	"github.com/lensreview/lensreview/internal/yamlfile"
+)
+
+// Admit returns why an entry cannot join the team's lenses, or the user's own, if it cannot.
+func (t Team) Admit(e Entry) error {
+	if err := checkName(e.Name); err != nil {
+		return err
+	}
+	for _, glob := range e.AppliesTo {
+		if !isGlob(glob) {
+			return hint.With(fmt.Errorf("%q is not a glob", glob), globRemedy)
+		}
+	}
+	for _, c := range t.Custom {
+		if strings.EqualFold(c.Name, e.Name) {
+			return hint.With(fmt.Errorf("%s already registers the lens %s", c.Place, c.Name), "choose another name, or edit that entry")
+		}
+	}
+	return nil
+}
+
+// Find loads the skill that an entry would name, in the team's file or in the user's.
+func (t Team) Find(ref string, personal bool) (skill.Skill, error) {
+	if personal {
+		return t.finder.Personal(ref, filepath.Dir(UserFile()))
+	}
+	return t.finder.Team(ref, t.Root)
+}
+
+// LensesPath returns the path of the repository's file that registers lenses.
+func (t Team) LensesPath() string { return t.Dir + "/" + lensesFile }
+
+// Register adds an entry to a lenses.yml, which need not exist. It only adds lines, so comments and layout stay.
+func Register(name string, e Entry) error {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		name = target
+	}
+	data, err := folder.ReadFile(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	text := withEntry(folder.Text(data), e)
+	if file := yamlfile.Parse(name, text); !slices.ContainsFunc(lensesKey(file).Entries(), func(v yamlfile.Value) bool { return v.Key == e.Name }) {
+		return hint.With(fmt.Errorf("%s: there is no safe place to add the lens", name), `write "lenses:" on a line of its own, with each lens below it`)
+	}
+	if strings.Contains(string(data), "\r\n") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return maybe.WriteFile(name, []byte(text), 0o666)
+}
+
+func lensesKey(file *yamlfile.File) yamlfile.Value {
+	for _, entry := range file.Root.Entries() {
+		if strings.EqualFold(entry.Key, "lenses") {
+			return entry
+		}
+	}
+	return yamlfile.Value{}
+}
+
+func withEntry(text string, e Entry) string {
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	key := lensesKey(yamlfile.Parse("", text))
+	if key.Line() == 0 {
+		return text + "lenses:\n" + e.lines("  ")
+	}
+	lines, indent := slices.Collect(strings.Lines(text)), "  "
+	if entries := key.Entries(); len(entries) > 0 {
+		first := lines[entries[0].Line()-1]
+		indent = first[:len(first)-len(strings.TrimLeft(first, " "))]
+	} else {
+		lines[key.Line()-1] = strings.Replace(lines[key.Line()-1], " {}", "", 1)
+	}
+	// The entry goes after the last indented line of the block.
+	end := key.Line()
+	for i := end; i < len(lines) && strings.ContainsAny(lines[i][:1], " #\n"); i++ {
+		if lines[i][0] == ' ' {
+			end = i + 1
+		}
+	}
+	return strings.Join(slices.Insert(lines, end, e.lines(indent)), "")
+}
+
+func (e Entry) lines(indent string) string {
+	quote := func(s string) string {
+		if strings.Trim(strings.ToLower(s), "abcdefghijklmnopqrstuvwxyz0123456789./_-") == "" {
+			return s
+		}
+		return "'" + strings.ReplaceAll(s, "'", "''") + "'"
+	}
+	text := indent + e.Name + ":\n" + indent + indent + "skill: " + quote(e.Ref) + "\n"
+	if len(e.AppliesTo) == 0 {
+		return text
+	}
+	var quoted []string
+	for _, glob := range e.AppliesTo {
+		quoted = append(quoted, quote(glob))
+	}
+	return text + indent + indent + "applies_to: [" + strings.Join(quoted, ", ") + "]\n"
+}
