@@ -23,7 +23,7 @@ func PromptVersion() string { return promptVersion() }
 
 var promptVersion = sync.OnceValue(func() string {
 	h := sha256.New()
-	for _, name := range []string{"ground.md", "answer.md", "custom.md", "router.md", "verifier.md"} {
+	for _, name := range []string{"ground.md", "answer.md", "custom.md", "plan.md", "router.md", "verifier.md"} {
 		h.Write([]byte(embeddedText("prompts/" + name)))
 	}
 	return fmt.Sprintf("1-%.6x", h.Sum(nil))
@@ -100,7 +100,7 @@ func VerifierPrompt(s Subject, claims []Claim) Prompt {
 			fmt.Fprintf(&notes, "\nThe user asked for another look at %s. Weigh their note against the code: %q\n", c.ID, c.Note)
 		}
 	}
-	return Prompt{Shared: preamble + Untrusted(material.String()), Own: embeddedText("prompts/verifier.md") + notes.String(), Schema: verifierSchema()}
+	return Prompt{Shared: preamble + Untrusted(material.String()), Own: s.planNote() + embeddedText("prompts/verifier.md") + notes.String(), Schema: verifierSchema()}
 }
 
 // Retry returns the prompt with a last section that says what was wrong with the previous answer.
@@ -118,7 +118,14 @@ func (s Subject) shared() string {
 	s.writeChange(&b)
 	writeList(&b, "also changed, not shown here", s.Others, 30)
 	writeList(&b, "already found by automatic checks", s.Known, 30)
-	return preamble + Untrusted(b.String()) + embeddedText("prompts/ground.md") + "\n"
+	return preamble + Untrusted(b.String()) + embeddedText("prompts/ground.md") + "\n" + s.planNote()
+}
+
+func (s Subject) planNote() string {
+	if !s.Plan {
+		return ""
+	}
+	return embeddedText("prompts/plan.md") + "\n"
 }
 
 func (s Subject) writeChange(b *strings.Builder) {

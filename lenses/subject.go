@@ -15,6 +15,8 @@ type Subject struct {
 	Declared []string
 	// Read returns a file as it is after the change. When it is nil, the diff is the only context.
 	Read func(path string) (text string, ok bool)
+	// Plan says that the diff adds one file, which holds a plan for a change and not the change.
+	Plan bool
 	// Tight leaves out the code around the hunks, for a model with little room.
 	Tight bool
 	// Others names the changed files that Diff leaves out.

@@ -46,6 +46,9 @@ func (a *atlas) file(name string) *sides {
 
 // resolve returns the repository's spelling of a path that a model wrote.
 func (a *atlas) resolve(spelled string) (string, bool) {
+	if a.change.Plan && len(a.change.Diff.Files) == 1 {
+		return a.change.Diff.Files[0].Path(), true
+	}
 	if spelled != "" && a.change.Diff.File(spelled) != nil {
 		return spelled, true
 	}

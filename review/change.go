@@ -1,7 +1,10 @@
 package review
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
+	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/lenses"
@@ -22,6 +25,8 @@ type Change struct {
 	Oversized []string
 	// Declared lists further paths that the caller says have changed. They can only make a lens applicable.
 	Declared []string
+	// Plan says that Diff adds one file, which holds a plan for a change. Every finding is on that file.
+	Plan bool
 	// Diff covers every changed file, the excluded ones too.
 	Diff *diffparse.Diff
 	// Read returns a file as it is after the change, whether or not the change
@@ -43,6 +48,19 @@ type File struct {
 type Exclusion struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
+}
+
+// ChangeOf returns the change that is known only by its diff. Its fingerprint
+// is that of the diff written out again, and so is free of how the diff was saved.
+func ChangeOf(d *diffparse.Diff) *Change {
+	sum := sha256.New()
+	_ = diffparse.Write(sum, d.Files) // a hash takes any bytes
+	c := &Change{Fingerprint: hex.EncodeToString(sum.Sum(nil)), Diff: d}
+	for _, f := range d.Files {
+		c.Files = append(c.Files, File{Path: f.Path(), OldBlob: f.OldBlob, NewBlob: f.NewBlob, OldMode: f.OldMode, NewMode: f.NewMode})
+	}
+	slices.SortStableFunc(c.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return c
 }
 
 func (c *Change) read(path string) (string, bool) {

@@ -141,7 +141,7 @@ func (r *Run) scopeGiven(l *lensRun) Scope {
 
 // subject returns some files of the change as lenses see them.
 func (r *Run) subject(files []diffparse.File) lenses.Subject {
-	return lenses.Subject{Diff: &diffparse.Diff{Files: files}, Read: r.change.Read, Background: r.opts.Background}
+	return lenses.Subject{Diff: &diffparse.Diff{Files: files}, Read: r.change.Read, Plan: r.change.Plan, Background: r.opts.Background}
 }
 
 // advance does what the answers so far call for: the router's plan, redelegations, and verification.

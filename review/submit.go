@@ -154,7 +154,11 @@ func (r *Run) skip(l *lensRun, reason string) result {
 		return res
 	}
 	const allowed = ` Review it. If you find nothing, "ok" with no findings is a right answer.`
-	if files := lenses.Applicable(l.lens.Name, r.change.whole()).Files; len(files) > 0 {
+	known := r.change.whole()
+	if r.change.Plan {
+		known = lenses.Subject{Declared: r.change.Declared}
+	}
+	if files := lenses.Applicable(l.lens.Name, known).Files; len(files) > 0 {
 		res.problem = "You skipped this change, but the files above, which are in your domain, were found in it." + allowed
 		res.details = files[:min(len(files), 20)]
 	} else {

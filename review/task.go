@@ -21,9 +21,14 @@ type Task struct {
 	Personal bool
 	Scope    Scope
 	Prompt   lenses.Prompt
+	// Timeout is how long it has once it is started.
+	Timeout time.Duration
 
 	part *part
 }
+
+// SamePart reports whether two tasks are attempts at the same work.
+func (t Task) SamePart(other Task) bool { return t.part == other.part }
 
 // part is what one request can hold: some of a lens's files, or a batch of findings for the verifier.
 type part struct {
@@ -119,7 +124,7 @@ func (r *Run) Next() []Task {
 }
 
 func (r *Run) task(p *part) Task {
-	t := Task{Lens: Verifier, Model: p.model, Attempt: p.number + 1, Required: p.required(), part: p}
+	t := Task{Lens: Verifier, Model: p.model, Attempt: p.number + 1, Required: p.required(), Timeout: r.opts.Timeout, part: p}
 	switch {
 	case p.owner == nil:
 		t.Prompt, t.Scope = r.verifierPrompt(p)

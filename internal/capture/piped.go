@@ -3,7 +3,6 @@ package capture
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"io/fs"
@@ -49,14 +48,10 @@ func FromDiff(r io.Reader, exclude []string) (*Change, error) {
 	c.Diff.Touched = slices.DeleteFunc(diff.Touched, func(name string) bool {
 		return name == RecordPath || name == "a/"+RecordPath || name == "b/"+RecordPath
 	})
-	// Written out again, the diff is free of how it was saved and of any mail around it.
-	sum := sha256.New()
-	if parseErr != nil {
-		fmt.Fprint(sum, text)
+	if c.Fingerprint = review.ChangeOf(diff).Fingerprint; parseErr != nil {
+		c.Fingerprint = fmt.Sprintf("%x", sha256.Sum256([]byte(text))) // what was read of it must not pass for a whole diff
 	}
-	err = diffparse.Write(sum, diff.Files)
-	c.Fingerprint = hex.EncodeToString(sum.Sum(nil))
-	return c, cmp.Or(parseErr, err)
+	return c, parseErr
 }
 
 func readDiff(r io.Reader) (string, error) {

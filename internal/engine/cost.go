@@ -57,6 +57,9 @@ func (r room) learn(refused review.Task, fits int) {
 
 // dispatch sends the tasks that are ready, as far as the user has agreed to pay for them.
 func (r *round) dispatch() {
+	if r.models.Asker == nil {
+		return // there are none, or they are an outside agent's to take
+	}
 	for stopped := true; stopped; {
 		r.held = append(slices.DeleteFunc(r.held, func(t review.Task) bool { return !r.run.Live(t) }), r.run.Next()...)
 		if !r.affordable() {

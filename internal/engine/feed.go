@@ -45,6 +45,6 @@ func (f *feed) after(ctx context.Context, seen int) (State, error) {
 	case <-next:
 		return f.newest(), nil
 	case <-ctx.Done():
-		return state, ctx.Err()
+		return f.newest(), ctx.Err()
 	}
 }

@@ -225,14 +225,9 @@ func (r *round) publish() {
 
 // notice tells the user of an error, once, with its remedy.
 func (r *round) notice(err error) {
-	if err == nil {
-		return
+	if err != nil {
+		r.say(hint.Sentence(err))
 	}
-	line := err.Error()
-	if remedy := hint.Of(err); remedy != "" {
-		line += "; " + remedy
-	}
-	r.say(line)
 }
 
 func (r *round) say(line string) {

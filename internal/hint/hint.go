@@ -22,3 +22,11 @@ func Of(err error) string {
 	}
 	return ""
 }
+
+// Sentence returns an error with its remedy, on one line.
+func Sentence(err error) string {
+	if remedy := Of(err); remedy != "" {
+		return err.Error() + "; " + remedy
+	}
+	return err.Error()
+}

@@ -31,9 +31,10 @@ const (
 	cacheBound   = 256 << 20
 	recordsBound = 256 << 20
 	patchesBound = 32 << 20
+	notesBound   = 64 << 20
 )
 
-// Trim removes the oldest cached answers, records and patches beyond their bounds. It does the work at most once an hour.
+// Trim removes the oldest cached answers, records, patches and scratch notes beyond their bounds. It does the work at most once an hour.
 func (s *Store) Trim(now time.Time) {
 	stamp := filepath.Join(s.dir, "trimmed")
 	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()).Abs() < time.Hour {
@@ -45,6 +46,7 @@ func (s *Store) Trim(now time.Time) {
 	trim(s.cacheDir(), cacheBound)
 	trim(filepath.Join(s.dir, "records"), recordsBound)
 	trim(filepath.Join(s.dir, "patches"), patchesBound)
+	trim(s.notesDir(), notesBound)
 }
 
 // trim always keeps the newest file.

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -14,6 +16,13 @@ func SharedNote[T any](s *Store, name string) Note[T] { return Note[T]{s.shared,
 
 // OwnNote returns a note of this worktree.
 func OwnNote[T any](s *Store, name string) Note[T] { return Note[T]{s.dir, name} }
+
+// ScratchNote returns a note of this worktree whose name may be any text. The oldest are removed in time.
+func ScratchNote[T any](s *Store, name string) Note[T] {
+	return Note[T]{s.notesDir(), fmt.Sprintf("%.16x", sha256.Sum256([]byte(name)))}
+}
+
+func (s *Store) notesDir() string { return filepath.Join(s.dir, "notes") }
 
 func (n Note[T]) file() string { return filepath.Join(n.dir, n.name+".json") }
 

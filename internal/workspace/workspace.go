@@ -35,6 +35,9 @@ type Target struct {
 	// Piped says that the change is the text in Diff, and no state of the repository.
 	Piped bool
 	Diff  []byte
+	// Declared and Plan are as in [review.Change].
+	Declared []string
+	Plan     bool
 }
 
 // Open finds the workspace that holds dir. Only a piped target can do without a repository.
@@ -85,6 +88,7 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	raw.Declared, raw.Plan = t.Declared, t.Plan
 	if err := w.admit(raw.Files); err != nil {
 		return nil, err
 	}
@@ -107,6 +111,14 @@ func (w *Workspace) Identify(ctx context.Context, t Target) (*capture.Identity, 
 
 // Fixed reports whether the target is beyond the reach of an edit.
 func (t Target) Fixed() bool { return t.Piped || t.Commit != "" || t.Range != "" || t.Head != "" }
+
+// Uncommitted returns the target of the work that is in no commit.
+func (w *Workspace) Uncommitted() Target {
+	if _, head, _ := w.Repo.Head(); head != "" {
+		return Target{}.From(head)
+	}
+	return Target{}
+}
 
 // From returns the target with another base.
 func (t Target) From(base string) Target {

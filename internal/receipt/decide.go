@@ -1,0 +1,77 @@
+package receipt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/review"
+)
+
+// Decide gives every one of some findings a triage, or none of them. It returns their record as it then stands, and the decisions.
+func Decide(ctx context.Context, w *workspace.Workspace, t workspace.Target, ids []string, triage review.Triage) (*review.Record, []review.Finding, error) {
+	record, err := holding(ctx, w, t, ids[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	var decisions []review.Finding
+	for _, id := range ids {
+		d, err := record.Decision(id, triage)
+		if errors.Is(err, review.ErrReasonNeeded) {
+			return nil, nil, err
+		}
+		if err != nil {
+			return nil, nil, hint.With(err, "lensreview show lists the findings with their ids; nothing was changed")
+		}
+		decisions = append(decisions, d)
+	}
+	all, err := w.Store.Decide(decisions...)
+	if err != nil {
+		return nil, nil, err
+	}
+	record.Apply(all)
+	return record, decisions, w.Store.Rewrite(record.Fingerprint)
+}
+
+// holding returns the record that has a finding: the target's, else the latest, else
+// that of the checks on the target or the index, which lensreview check shows and does not store.
+func holding(ctx context.Context, w *workspace.Workspace, t workspace.Target, id string) (*review.Record, error) {
+	holds := func(r *review.Record) bool {
+		return r != nil && slices.ContainsFunc(r.Findings, func(f review.Finding) bool { return f.Has(id) })
+	}
+	var targets []workspace.Target
+	if w.Repo != nil || t.Piped {
+		m, err := Current(ctx, w, t)
+		if err != nil && !errors.Is(err, ErrNoMatch) {
+			return nil, err
+		}
+		if err == nil && holds(m.Record) {
+			return m.Record, nil
+		}
+		targets = []workspace.Target{t, t}
+		targets[1].Staged = true
+	}
+	latest, err := w.Store.Latest()
+	if err != nil || holds(latest) {
+		return latest, err
+	}
+	for _, t := range targets {
+		if snapshot, err := w.Capture(ctx, t); err == nil {
+			if checked, err := w.Check(ctx, snapshot, false); err == nil && holds(&checked) {
+				return &checked, nil
+			}
+		}
+	}
+	if latest == nil {
+		return nil, hint.With(fmt.Errorf("%w: %q", review.ErrNoSuchFinding, id), "nothing has been reviewed here yet; run lensreview")
+	}
+	return latest, nil
+}
+
+// Verbs returns the state that each of triage's verbs gives a finding.
+func Verbs() map[string]review.TriageState {
+	return map[string]review.TriageState{"accept": review.Accepted, "dismiss": review.Dismissed, "reopen": review.Open}
+}
