@@ -19,7 +19,7 @@ import (
 const (
 	deepest = 64
 	// mostValues bounds a file with its aliases expanded.
-	mostValues = 20_000
+	mostValues = 10_000
 )
 
 // ErrLimit marks a file that is nested too deeply, or holds too many values.
