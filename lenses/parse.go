@@ -54,7 +54,8 @@ func frontValue(front, key string) string {
 		continues := line[0] == ' ' || line[0] == '\t' || line[0] == '\n'
 		if entry.Len() > 0 && !continues {
 			break
-		} else if entry.Len() > 0 {
+		}
+		if entry.Len() > 0 {
 			entry.WriteString(line)
 		} else if !continues && strings.EqualFold(strings.Trim(name, `"' `), key) {
 			entry.WriteString("value:" + rest)

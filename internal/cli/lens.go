@@ -135,7 +135,7 @@ func (a *app) lensAddCommand() *cobra.Command {
 
 // skillRef turns a path as the user typed it into one that means the same from any folder.
 func skillRef(typed string, repo *capture.Repo, global bool) (string, error) {
-	if _, absent := os.Stat(filepath.Join(typed, skill.File)); folder.IsPin(typed) || skill.IsName(typed) && absent != nil {
+	if here, _ := os.Stat(filepath.Join(typed, skill.File)); folder.IsPin(typed) || skill.IsName(typed) && here == nil {
 		return typed, nil
 	}
 	name, err := filepath.Abs(strings.TrimSuffix(typed, skill.File))

@@ -44,7 +44,7 @@ func (a *app) workbench(ctx context.Context, w *workspace.Workspace, output *out
 		opts.Keys[action] = keys
 	}
 	if err := theme.Check(opts.Theme); err != nil {
-		return fmt.Errorf("%s: %w", config.UserFile(), err)
+		return fmt.Errorf("%s: %w", user.Settings.Source("theme"), err)
 	}
 	if err := ui.CheckKeys(opts.Keys); err != nil {
 		return fmt.Errorf("%s: %w", config.UserFile(), err)

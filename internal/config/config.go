@@ -40,6 +40,14 @@ func (s *Settings) Set(key, value, source string) {
 	}
 }
 
+// Source says where a key was set.
+func (s Settings) Source(key string) string {
+	if i := slices.IndexFunc(s, func(set Setting) bool { return set.Key == key }); i >= 0 {
+		return s[i].Source
+	}
+	return ""
+}
+
 // note records the entries of a file. Those of a mapping are recorded one by one, since that is how they override.
 func (s *Settings) note(entries []yamlfile.Value) {
 	for _, v := range entries {

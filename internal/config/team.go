@@ -167,3 +167,18 @@ func (t Team) Holds(file string) bool {
 func (t Team) Heeds(file string) bool {
 	return t.Holds(file) || slices.Contains(houseRuleFiles[:], file) || path.Base(file) == ".gitattributes"
 }
+
+// DiffersFrom reports whether another version of the repository has another policy, or another text for one of its lenses.
+func (t Team) DiffersFrom(other folder.Folder) bool {
+	names := []string{t.Dir + "/" + configFile, t.LensesPath()}
+	for _, c := range t.Custom {
+		if c.InRepository {
+			names = append(names, c.Folder.Path(skill.File))
+		}
+	}
+	return t.Branch.Commit != "" && slices.ContainsFunc(names, func(name string) bool {
+		ours, _ := t.Root.Read(name) // a file that cannot be read is an empty one here
+		theirs, _ := other.Read(name)
+		return folder.Text(ours) != folder.Text(theirs)
+	})
+}

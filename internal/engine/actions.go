@@ -36,10 +36,12 @@ func (s *Session) act(action func(*round) error) (State, error) {
 
 // keep is act for what outlasts the session, which nothing of a preview may.
 func (s *Session) keep(action func(*round) error) (State, error) {
-	if s.opts.Workspace.Preview {
-		return s.feed.newest(), workspace.ErrPreview
-	}
-	return s.act(action)
+	return s.act(func(r *round) error {
+		if s.opts.Workspace.Preview || r.saved != nil && r.saved.Preview {
+			return workspace.ErrPreview
+		}
+		return action(r)
+	})
 }
 
 // Decide accepts, dismisses or reopens a finding. The decision is on disk before any state shows it.

@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -21,10 +23,15 @@ type trials struct {
 	last             *round
 	findings, before []review.Finding
 	rounds           int
+	// fault is why the working tree's lenses cannot be loaded just now.
+	fault error
 }
 
 func (r *round) preview(state *State) *Preview {
 	p, t := &Preview{Matches: r.run.Matches()}, &r.s.trials
+	if t.fault != nil {
+		state.Notices = slices.Concat([]string{strings.TrimSuffix(t.fault.Error()+"; "+hint.Of(t.fault), "; ")}, state.Notices)
+	}
 	if r.phase != Done {
 		return p
 	}
@@ -51,14 +58,12 @@ func (r *round) followLenses() bool {
 		return false
 	}
 	now, err := r.s.opts.Workspace.Previewing(r.ctx)
-	if err != nil {
-		r.update(func() {
-			known := len(r.notices)
-			if r.notice(err); len(r.notices) > known {
-				r.publish()
-			}
-		})
-	}
+	r.update(func() {
+		if t := &r.s.trials; fmt.Sprint(err) != fmt.Sprint(t.fault) {
+			t.fault = err
+			r.publish()
+		}
+	})
 	if err != nil || r.snapshot.SameLenses(now) {
 		return false
 	}

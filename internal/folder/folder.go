@@ -45,7 +45,7 @@ type Entry struct {
 }
 
 // Name says where a file is, such as "origin/main:.lensreview/config.yml".
-func (f Folder) Name(name string) string { return f.prefix + f.Path(name) }
+func (f Folder) Name(name string) string { return strings.TrimSuffix(f.prefix+f.Path(name), "/.") }
 
 // Path returns a file's path from the root of the commit, or of the folder on disk that this one came from.
 func (f Folder) Path(name string) string { return path.Join(f.dir, name) }
@@ -115,5 +115,5 @@ func (f Folder) List() ([]Entry, error) {
 // Text decodes a file as its byte order mark says, else as UTF-8, with LF line endings.
 func Text(data []byte) string {
 	text, _, _ := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data)) // bad bytes are replaced, not refused
-	return strings.ReplaceAll(text, "\r\n", "\n")
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }

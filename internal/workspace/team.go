@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/capture/gitrepo"
 	"github.com/lensreview/lensreview/internal/config"
+	"github.com/lensreview/lensreview/internal/folder"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/lenses"
@@ -17,7 +18,7 @@ import (
 )
 
 // ErrPreview is the error for anything that would let a preview leave a trace.
-var ErrPreview = hint.With(errors.New("a preview keeps no decision and no record, and exports, posts and fixes nothing"), "run lensreview without --preview")
+var ErrPreview = hint.With(errors.New("nothing is kept or passed on from a preview"), "review without --preview")
 
 // WithPersonal returns the workspace with the user's own lenses.
 func (w *Workspace) WithPersonal() (*Workspace, error) {
@@ -84,8 +85,11 @@ func (w *Workspace) teamNotices(files []review.File) []string {
 	switch {
 	case w.Team.Broken != nil:
 		notices = append(notices, "the policy is broken, so this change to it is reviewed with the defaults: "+w.Team.Broken.Error())
-	case i >= 0 && !w.Preview && w.Repo != nil:
+	case w.Preview || w.Repo == nil:
+	case i >= 0:
 		notices = append(notices, fmt.Sprintf("this change edits %s, which takes effect once it is on the default branch; --preview tries it now", files[i].Path))
+	case w.Root() != "" && w.Team.DiffersFrom(folder.WorkingTree(w.Root())):
+		notices = append(notices, "the policy and lenses are "+w.Team.Branch.Name+"'s, and the working tree's differ; --preview uses those")
 	}
 	return notices
 }

@@ -54,7 +54,11 @@ func Parse(name, text string) *File {
 		if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 			at.line, message = located.GetToken().Position.Line, located.GetMessage()
 		}
-		at.Fail("indent with spaces, and put quotes round a value that starts with * or holds a colon", "%s", message)
+		remedy := "indent with spaces, and put quotes round a value that starts with * or holds a colon"
+		if strings.Contains(text, "\u00a0") {
+			remedy = "the file has no-break spaces, as text from a web page does; replace them with plain ones"
+		}
+		at.Fail(remedy, "%s", message)
 		return f
 	}
 	for _, doc := range parsed.Docs {

@@ -74,9 +74,10 @@ func (v Value) String() string {
 			parts[i] = item.Key + ": " + parts[i]
 		}
 	}
-	if v.kind == mapping {
+	switch v.kind {
+	case mapping:
 		return "{" + strings.Join(parts, ", ") + "}"
-	} else if v.kind == list {
+	case list:
 		return "[" + strings.Join(parts, ", ") + "]"
 	}
 	return strings.TrimSpace(v.text)
@@ -125,10 +126,11 @@ func (v Value) Number(most float64) float64 {
 // Items reads a list. One value is a list of one.
 func (v Value) Items() []Value {
 	items := slices.Clone(v.items)
-	if v.kind == mapping {
+	switch v.kind {
+	case mapping:
 		v.expect("a list", "[a, b]")
 		return nil
-	} else if v.kind == scalar {
+	case scalar:
 		items = []Value{v}
 	}
 	for i := range items {
