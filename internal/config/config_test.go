@@ -152,6 +152,18 @@ func TestPacks(t *testing.T) {
 	}
 }
 
+func TestAPreviewTakesNoIgnoredFile(t *testing.T) {
+	r := gittest.New(t)
+	commit(t, r, map[string]string{
+		".gitignore": "CLAUDE.md\nscratch/\n", "CLAUDE.md": "mine", "AGENTS.md": "ours", PolicyPath: "lenses: {a: ./a}",
+		"a/SKILL.md": skillText("a"), "a/guide.md": "ours", "a/scratch/notes.md": "mine",
+	})
+	team, err := teamOf(t, r, LoadWorkingTeam)
+	if err != nil || len(team.HouseRules) != 1 || team.HouseRules[0].Text != "ours" || !slices.Equal(team.Custom[0].Lens.References, []string{"guide.md"}) {
+		t.Errorf("house rules %v, lenses %+v, error %v", team.HouseRules, team.Custom, err)
+	}
+}
+
 func TestRegisterOnlyAddsLines(t *testing.T) {
 	const entry = "  a:\n    skill: x/a\n    applies_to: ['*.go']\n"
 	for before, after := range map[string]string{

@@ -79,7 +79,7 @@ func DefaultTeam() Team {
 func LoadTeam(repo *capture.Repo) (Team, error) {
 	branch, err := repo.DefaultBranch()
 	if errors.Is(err, capture.ErrNoDefaultBranch) {
-		return load(repo, branch, folder.Folder{})
+		return load(repo, branch, folder.Folder{}, nil)
 	}
 	if err != nil {
 		return DefaultTeam(), err
@@ -93,7 +93,7 @@ func LoadTeamAt(repo *capture.Repo, at capture.Branch) (Team, error) {
 	if err != nil {
 		return DefaultTeam(), err
 	}
-	return load(repo, at, folder.InCommit(tree, at.Name))
+	return load(repo, at, folder.InCommit(tree, at.Name), nil)
 }
 
 // LoadWorkingTeam reads what the team would be if the working tree were merged.
@@ -102,14 +102,14 @@ func LoadWorkingTeam(repo *capture.Repo) (Team, error) {
 		return DefaultTeam(), errors.New("the repository is bare, so there is no working tree to read lenses from")
 	}
 	branch, _ := repo.DefaultBranch() // a working tree can be read without one
-	return load(repo, branch, folder.WorkingTree(repo.Root))
+	return load(repo, branch, folder.WorkingTree(repo.Root), repo.Ignores)
 }
 
-func load(repo *capture.Repo, branch capture.Branch, root folder.Folder) (Team, error) {
+func load(repo *capture.Repo, branch capture.Branch, root folder.Folder, ignores func(string) bool) (Team, error) {
 	blank := func() Team {
 		t := DefaultTeam()
-		t.Branch, t.Root, t.HouseRules = branch, root, houseRules(root)
-		t.finder = skill.Finder{Repository: root, Checkouts: []string{repo.Root}}
+		t.Branch, t.Root, t.HouseRules = branch, root, houseRules(root, ignores)
+		t.finder = skill.Finder{Repository: root, Checkouts: []string{repo.Root}, Ignores: ignores}
 		if filepath.Base(repo.CommonDir) == ".git" {
 			t.finder.Checkouts = append(t.finder.Checkouts, filepath.Dir(repo.CommonDir))
 		}
@@ -126,11 +126,11 @@ func load(repo *capture.Repo, branch capture.Branch, root folder.Folder) (Team, 
 
 var houseRuleFiles = [...]string{"AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"}
 
-func houseRules(root folder.Folder) (docs []lenses.Document) {
+func houseRules(root folder.Folder, ignores func(string) bool) (docs []lenses.Document) {
 	const longest = 16 << 10
 	for _, name := range houseRuleFiles {
 		data, err := root.Read(name)
-		if target, _ := root.Sub(name); err != nil || capture.IsCredentials(target.Path(".")) {
+		if target, _ := root.Sub(name); err != nil || capture.IsCredentials(target.Path(".")) || ignores != nil && ignores(target.Path(".")) {
 			continue
 		}
 		text := folder.Text(data)

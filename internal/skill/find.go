@@ -20,6 +20,8 @@ type Finder struct {
 	Repository folder.Folder
 	// Checkouts are its working trees. A path on disk that enters one is read from Repository instead.
 	Checkouts []string
+	// Ignores, when Repository is a working tree, reports whether git ignores a path. No lens may read such a file.
+	Ignores func(path string) bool
 }
 
 // IsName reports whether a reference to a skill is an installed skill's name.
@@ -106,7 +108,9 @@ func pinned(ref string) (Skill, error) {
 
 func (f Finder) load(base folder.Folder, dir string) (Skill, error) {
 	s, err := load(base, dir)
-	s.InRepository = base == f.Repository
+	if s.InRepository = base == f.Repository; s.InRepository && f.Ignores != nil {
+		s.Lens.References = slices.DeleteFunc(s.Lens.References, func(name string) bool { return f.Ignores(s.Folder.Path(name)) })
+	}
 	return s, err
 }
 

@@ -75,7 +75,7 @@ func (s Skill) Reference(name string) (string, error) {
 	// The folder's own error would tell the model a path on this machine.
 	unreadable := fmt.Errorf("%q is not a text file of at most 1 MB within the lens's folder", name)
 	target, err := s.Folder.Sub(name)
-	if err != nil || capture.IsCredentials(target.Path(".")) {
+	if err != nil || !slices.ContainsFunc(s.Lens.References, func(listed string) bool { return s.Folder.Path(listed) == target.Path(".") }) {
 		return "", unreadable
 	}
 	data, err := s.Folder.Read(name)
