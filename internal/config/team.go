@@ -28,6 +28,8 @@ type Team struct {
 	Branch capture.Branch
 	// Root is the repository as it is trusted: the default branch's commit, or the working tree in a preview.
 	Root folder.Folder
+	// Draft says that Root is the working tree.
+	Draft bool
 	// Folders holds the policy's folder in each pack, and last the repository's own. Later ones win.
 	Folders []folder.Folder
 	// Dir is the name of the repository's policy folder.
@@ -102,7 +104,9 @@ func LoadWorkingTeam(repo *capture.Repo) (Team, error) {
 		return DefaultTeam(), errors.New("the repository is bare, so there is no working tree to read lenses from")
 	}
 	branch, _ := repo.DefaultBranch() // a working tree can be read without one
-	return load(repo, branch, folder.WorkingTree(repo.Root), repo.Ignores)
+	t, err := load(repo, branch, folder.WorkingTree(repo.Root), repo.Ignores)
+	t.Draft = true
+	return t, err
 }
 
 func load(repo *capture.Repo, branch capture.Branch, root folder.Folder, ignores func(string) bool) (Team, error) {

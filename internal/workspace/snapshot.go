@@ -60,7 +60,7 @@ func (s *Snapshot) check(ctx context.Context, all bool) ([]review.CheckResult, e
 		}
 		in.Commits = append(in.Commits, checks.Commit{SHA: commit.ID, Diff: diff})
 	}
-	return checks.Builtin(ctx, in), ctx.Err()
+	return s.withoutDraftEdits(checks.Builtin(ctx, in)), ctx.Err()
 }
 
 // files yields each file that a lens may read, unmasked. Nothing that it yields may leave the process.

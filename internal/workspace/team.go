@@ -94,6 +94,16 @@ func (w *Workspace) teamNotices(files []review.File) []string {
 	return notices
 }
 
+// withoutDraftEdits drops, in a preview, the reminders that the policy has been edited: that is what is being tried.
+func (s *Snapshot) withoutDraftEdits(results []review.CheckResult) []review.CheckResult {
+	for i, result := range results {
+		if s.team.Draft && result.Tool == "scanner-config" {
+			results[i].Findings = slices.DeleteFunc(result.Findings, func(f review.Finding) bool { return s.team.Holds(f.File) })
+		}
+	}
+	return results
+}
+
 func (w *Workspace) maskedLenses() []lenses.Lens {
 	all := slices.Clone(w.Team.Lenses)
 	for i := range all {
