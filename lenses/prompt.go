@@ -118,7 +118,14 @@ func (s Subject) shared() string {
 	s.writeChange(&b)
 	writeList(&b, "also changed, not shown here", s.Others, 30)
 	writeList(&b, "already found by automatic checks", s.Known, 30)
-	return preamble + Untrusted(b.String()) + embeddedText("prompts/ground.md") + "\n" + s.planNote()
+	return preamble + Untrusted(b.String()) + embeddedText("prompts/ground.md") + "\n" + s.planNote() + s.publicNote()
+}
+
+func (s Subject) publicNote() string {
+	if !s.Public {
+		return ""
+	}
+	return "This repository is public, and so is what you write. Give ratios, and never production figures such as traffic, revenue or counts of customers.\n\n"
 }
 
 func (s Subject) planNote() string {

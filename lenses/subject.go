@@ -34,6 +34,8 @@ type Background struct {
 	Specs []Document
 	// HouseRules are the team's conventions, from the default branch.
 	HouseRules []Document
+	// Public says that the findings may be posted where anyone can read them.
+	Public bool
 }
 
 // Document is a named text.

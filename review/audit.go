@@ -27,6 +27,7 @@ func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes
 	policy := *opts.Policy
 	r := *stated
 	r.Lenses, r.Findings = slices.Clone(r.Lenses), slices.Clone(r.Findings)
+	r.BaseRef, r.BaseSHA = change.BaseRef, change.BaseSHA
 	r.Files, r.Excluded = append([]File{}, change.Files...), append([]Exclusion{}, change.Excluded...)
 
 	notes, reworded := r.auditCustom(opts.Lenses, change.Readable())
@@ -60,6 +61,9 @@ func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes
 	}
 	slices.SortFunc(r.Findings, byImportance)
 	r.judge()
+	if again := checksStage(opts.Checks); again.Status == StageFailed {
+		r = r.WithSetback(stageChecks, again.Reason)
+	}
 	return &r, notes, nil
 }
 

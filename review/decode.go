@@ -13,6 +13,9 @@ import (
 // MaxRecord is the size of the largest record that is read, in bytes.
 const MaxRecord = 64 << 20
 
+// ErrRecordTooLarge is the error for a record of more than [MaxRecord] bytes.
+var ErrRecordTooLarge = errors.New("it is over the limit of 64 MB")
+
 // Encode returns the record's JSON, as it is stored.
 func (r *Record) Encode() []byte {
 	var b bytes.Buffer
@@ -53,7 +56,7 @@ func DecodeRecord(data []byte) (*Record, error) {
 
 func decodeJSON[T any](data []byte, into *T) error {
 	if len(data) > MaxRecord {
-		return errors.New("it is over the limit of 64 MB")
+		return ErrRecordTooLarge
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	err := json.Unmarshal(data, into)

@@ -45,6 +45,8 @@ type Options struct {
 	// Previous is the record of the round before, and Decisions are from [Record.Decision].
 	Previous  *Record
 	Decisions []Finding
+	// Inherited holds someone else's decisions, which stand where Decisions has none.
+	Inherited []Finding
 	// Cache keeps answers between runs. With Fresh set, it is written and not read.
 	Cache Cache
 	Fresh bool

@@ -84,6 +84,7 @@ func (r *Run) Decide(decisions []Finding) {
 }
 
 func (r *Run) know(decisions []Finding) {
+	decisions = slices.Concat(r.opts.Inherited, decisions)
 	r.decided = sync.OnceValue(func() []*acquaintance { return r.atlas.acquaint(decisions) })
 	r.decisions = decisionsByID(decisions)
 	r.changed()

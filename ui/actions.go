@@ -40,6 +40,7 @@ func keyTable() []action {
 		{section: look, name: "split", keys: "s", help: "diff side by side, or unified", offer: when(inFiles, "split"), do: (*model).toggleSplit},
 		{section: triage, name: "comment", keys: "c", help: "add your own finding on this line", offer: when(inFiles, "comment"), do: (*model).comment},
 		{section: whole, name: "export", keys: "x", help: "export the record", offer: when(func(m *model) bool { return m.state.Record.Verdict != "" && m.state.Preview == nil }, "export"), command: (*model).export},
+		{section: whole, name: "post", keys: "p", help: "post the review to its pull request", offer: when((*model).canPost, "post"), do: (*model).post},
 		{section: look, name: "focus", keys: "tab", help: "next pane: list, detail, lenses", offer: when(func(m *model) bool { return len(m.cards()) > 0 }, "pane"), do: func(m *model) { m.cycleFocus(1) }},
 		{section: look, name: "focus-back", keys: "shift+tab", help: "previous pane", do: func(m *model) { m.cycleFocus(-1) }},
 		{section: look, name: "context", keys: "+ =", help: "show more code around this hunk", offer: when(inFiles, "context"), command: (*model).moreContext},

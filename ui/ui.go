@@ -71,6 +71,8 @@ type Options struct {
 	Now func() time.Time
 	// Setup may be nil, and then there is no form.
 	Setup Setup
+	// Poster is nil unless the review is of a pull request.
+	Poster *Poster
 }
 
 // Run shows the workbench on standard output until the user quits, ctx ends or

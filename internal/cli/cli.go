@@ -18,7 +18,6 @@ import (
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/receipt"
 	"github.com/lensreview/lensreview/internal/report"
-	"github.com/lensreview/lensreview/internal/visible"
 )
 
 // version is set by the release build.
@@ -51,7 +50,7 @@ func (a *app) run(ctx context.Context, args []string) report.Exit {
 	}
 	a.warn(err.Error())
 	if remedy := hint.Of(err); remedy != "" {
-		fmt.Fprintln(a.stderr, "hint:", visible.Line(remedy))
+		fmt.Fprintln(a.stderr, "hint:", report.Line(remedy))
 	}
 	if errors.Is(err, receipt.ErrNoMatch) {
 		return report.ExitIncomplete
@@ -64,6 +63,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(a.checkCommand(), a.triageCommand(), a.localCommand(), a.setupCommand(), a.doctorCommand(), a.consentCommand())
 	root.AddCommand(a.lensCommand(), a.configCommand())
 	root.AddCommand(a.recordCommands()...)
+	root.AddCommand(a.prCommand(), a.hookCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
 	root.SetVersionTemplate("lensreview {{.Version}}\n")
 	root.SetIn(a.stdin)
@@ -116,10 +116,10 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 }
 
 // warn writes one line to stderr.
-func (a *app) warn(line string) { fmt.Fprintln(a.stderr, "lensreview:", visible.Line(line)) }
+func (a *app) warn(line string) { fmt.Fprintln(a.stderr, "lensreview:", report.Line(line)) }
 
 // say writes one line to stdout.
-func (a *app) say(line string) { fmt.Fprintln(a.stdout, visible.Line(line)) }
+func (a *app) say(line string) { fmt.Fprintln(a.stdout, report.Line(line)) }
 
 // print writes a result to stdout.
 func (a *app) print(result string) error {

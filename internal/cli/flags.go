@@ -89,7 +89,7 @@ type outputFlags struct {
 }
 
 func (f *outputFlags) register(cmd *cobra.Command) {
-	cmd.Flags().Var(&f.format, "format", "print as "+strings.Join(formats, " or ")+", with no workbench")
+	cmd.Flags().Var(&f.format, "format", "print with no workbench, as one of "+strings.Join(report.Formats(), ", "))
 	cmd.Flags().Var(&f.failOn, "fail-on", "exit 1 on a finding this severe that is not dismissed (default: the policy's, else HIGH)")
 }
 
@@ -101,25 +101,32 @@ func (f *outputFlags) floor(w *workspace.Workspace) review.Severity {
 func (a *app) conclude(f *outputFlags, w *workspace.Workspace, record *review.Record) error {
 	gate := report.Judge(record, f.floor(w))
 	a.exit = gate.Exit
-	if f.format != "json" {
-		return a.print(report.Text(record, gate))
+	err := a.print(report.Format(f.format).Render(record, gate))
+	if !f.format.isText() {
+		a.warn(report.VerdictLine(record, gate))
 	}
-	err := a.print(string(record.Encode()))
-	a.warn(report.VerdictLine(record, gate))
 	return err
 }
 
-var formats = []string{"text", "json"}
+// tell prints a line that belongs with a report. Beside a format that is for passing on, it goes to stderr.
+func (a *app) tell(f *outputFlags, line string) {
+	if f.format.isText() {
+		a.say(line)
+	} else {
+		a.warn(line)
+	}
+}
 
-// format is a flag's value: one of formats.
-type format string
+// format is a flag's value.
+type format report.Format
 
 func (f *format) String() string { return string(*f) }
 func (f *format) Type() string   { return "FORMAT" }
+func (f *format) isText() bool   { return *f == "" || *f == "text" }
 
 func (f *format) Set(s string) error {
-	if *f = format(strings.ToLower(s)); !slices.Contains(formats, string(*f)) {
-		return errors.New("the formats are " + strings.Join(formats, ", "))
+	if *f = format(strings.ToLower(s)); !slices.Contains(report.Formats(), string(*f)) {
+		return errors.New("the formats are " + strings.Join(report.Formats(), ", "))
 	}
 	return nil
 }

@@ -115,13 +115,22 @@ func changeOf(ctx context.Context, w *workspace.Workspace, t workspace.Target, r
 	return nil
 }
 
+// exportFlags say where a record goes.
+type exportFlags struct {
+	file, remote string
+	push, sign   bool
+}
+
 func (a *app) exportCommand() *cobra.Command {
 	var target targetFlags
-	var file string
+	var to exportFlags
 	cmd := &cobra.Command{
 		Use:   "export [PATH...]",
-		Short: "Write the record of the change to " + capture.RecordPath + ", to be committed",
+		Short: "Write the record of the change to " + capture.RecordPath + ", to be committed; or push it",
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if to.push && to.file != "" || !to.push && to.remote != "" {
+				return usageError(cmd, errors.New("a record goes to a file with -o, or to a remote with --push and --remote"))
+			}
 			w, t, err := a.open(&target, paths)
 			if err != nil {
 				return err
@@ -130,58 +139,87 @@ func (a *app) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, warning := range receipt.Warnings(cmd.Context(), w, m) {
-				a.warn("warning: " + warning)
-			}
-			if file == "-" {
-				return a.print(string(m.Record.Encode()))
-			}
-			shown, warnings, err := receipt.Export(w, m.Record, file)
-			if err != nil {
-				return err
-			}
-			for _, warning := range warnings {
-				a.warn("warning: " + warning)
-			}
-			a.say(fmt.Sprintf("exported %s, for the change against %s", shown, m.Record.BaseRef))
-			a.say(report.VerdictLine(m.Record, report.Gate{}))
-			return nil
+			return a.export(cmd.Context(), w, m, to)
 		},
 	}
 	target.register(cmd)
-	cmd.Flags().StringVarP(&file, "output", "o", "", "write to `FILE` instead, or - for stdout")
+	cmd.Flags().StringVarP(&to.file, "output", "o", "", "write to `FILE` instead, or - for stdout")
+	cmd.Flags().BoolVar(&to.push, "push", false, "push it as a ref of its own instead, so that no branch holds it")
+	cmd.Flags().StringVar(&to.remote, "remote", "", "push to `REMOTE` (default: where the branch is pushed)")
+	cmd.Flags().BoolVar(&to.sign, "sign", false, "sign it with your git SSH signing key")
 	return cmd
+}
+
+func (a *app) export(ctx context.Context, w *workspace.Workspace, m *receipt.Match, to exportFlags) (err error) {
+	data := m.Record.Encode()
+	if to.sign {
+		if data, err = m.Sign(ctx, w.Repo); err != nil {
+			return err
+		}
+	}
+	var place string
+	var warnings []string
+	switch {
+	case to.push:
+		place, err = receipt.Push(ctx, w.Repo, to.remote, m.Record.Fingerprint, data)
+	case to.file == "-":
+		err = a.print(string(data))
+	default:
+		place, warnings, err = receipt.Write(w, data, to.file)
+	}
+	if err != nil {
+		return err
+	}
+	for _, warning := range append(receipt.Warnings(ctx, w, m), warnings...) {
+		a.warn("warning: " + warning)
+	}
+	if place != "" {
+		a.say(fmt.Sprintf("exported %s, for the change against %s", place, m.Record.BaseRef))
+		a.say(report.VerdictLine(m.Record, report.Gate{}))
+	}
+	return nil
 }
 
 func (a *app) verifyCommand() *cobra.Command {
 	var target targetFlags
 	var output outputFlags
+	var from receipt.Sources
 	cmd := &cobra.Command{
-		Use:   "verify [RECORD]",
+		Use:   "verify [RECORD] [-- PATH...]",
 		Short: "Check a record against the change, with no model and no key",
-		Args:  arguments(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			var paths []string
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				args, paths = args[:dash], args[dash:]
+			}
+			if err := arguments(cobra.MaximumNArgs(1))(cmd, args); err != nil {
+				return err
+			}
+			if len(args) == 1 {
+				from.File = args[0]
+			}
 			target.Head, target.Commit = target.Commit, ""
-			w, t, err := a.open(&target, nil)
+			w, t, err := a.open(&target, paths)
 			if err != nil {
 				return err
 			}
-			verified, err := receipt.Verify(cmd.Context(), w, t, append(args, "")[0])
-			if err != nil {
-				return err
-			}
-			tell := a.warn
-			if output.format == "" || output.format == "text" {
-				tell = a.say
-			}
-			for _, note := range verified.Notes {
-				tell(note)
-			}
-			return a.conclude(&output, w, verified.Record)
+			return a.verify(cmd.Context(), w, t, from, &output)
 		},
 	}
 	target.register(cmd)
 	cmd.Flags().Lookup("commit").Usage = "check the work as committed at `REV`, whatever the working tree holds"
+	cmd.Flags().StringVar(&from.Remote, "remote", "", "fetch a pushed record from `REMOTE`, a name or a URL (default: where the branch is pushed)")
 	output.register(cmd)
 	return cmd
+}
+
+func (a *app) verify(ctx context.Context, w *workspace.Workspace, t workspace.Target, from receipt.Sources, output *outputFlags) error {
+	verified, err := receipt.Verify(ctx, w, t, from)
+	if err != nil {
+		return err
+	}
+	for _, note := range verified.Notes {
+		a.tell(output, note)
+	}
+	return a.conclude(output, verified.Workspace, verified.Record)
 }

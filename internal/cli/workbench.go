@@ -31,7 +31,7 @@ func (a *app) wantsWorkbench(output *outputFlags) bool {
 }
 
 // workbench shows a session until the user quits, and then prints its verdict. With no model flags, there is no set-up form.
-func (a *app) workbench(ctx context.Context, w *workspace.Workspace, output *outputFlags, models *modelFlags, start func() *engine.Session) error {
+func (a *app) workbench(ctx context.Context, w *workspace.Workspace, output *outputFlags, models *modelFlags, start func() *engine.Session, extras ...func(*ui.Options)) error {
 	user, err := config.LoadUser()
 	if err != nil {
 		return err
@@ -51,6 +51,9 @@ func (a *app) workbench(ctx context.Context, w *workspace.Workspace, output *out
 	}
 	if models != nil {
 		opts.Setup = setupForm{a, models}
+	}
+	for _, add := range extras {
+		add(&opts)
 	}
 	session := start()
 	opts.Review = session

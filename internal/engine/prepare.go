@@ -55,6 +55,9 @@ func prepare(ctx context.Context, opts Options, room room, captured func(*worksp
 	rules.Depth, rules.Picked, rules.Decisions = cmp.Or(opts.Depth, rules.Depth), opts.Picked, p.decisions
 	rules.Ladder, rules.Pins, rules.Fits = p.models.Ladder, p.models.Pins, room.fits
 	rules.Attempts, rules.Timeout, rules.Cache, rules.Fresh = opts.Attempts, opts.Timeout, w.Store.Cache(), opts.Fresh
+	if opts.Amend != nil {
+		opts.Amend(&snapshot.Change, &rules)
+	}
 	if w.Preview {
 		rules.Cache = previewCache{rules.Cache}
 	}

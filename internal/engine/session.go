@@ -23,6 +23,8 @@ type Options struct {
 	Target    workspace.Target
 	// SpecFile says what the change was asked to do.
 	SpecFile string
+	// Amend, unless it is nil, adds what is known of the change from outside the repository.
+	Amend func(*review.Change, *review.Options)
 	// Models is asked at the start of each round, so that a choice made meanwhile takes effect.
 	Models func() (Models, error)
 

@@ -3,11 +3,9 @@ package receipt
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/hint"
@@ -16,14 +14,19 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
-// Export writes a record to the named file, or with no name to where it is
-// committed. It returns the name to show, and warnings about the file.
+// Export writes a record, unsigned, on the terms of [Write].
 func Export(w *workspace.Workspace, record *review.Record, name string) (shown string, warnings []string, err error) {
+	return Write(w, record.Encode(), name)
+}
+
+// Write writes an encoded record to the named file, or with no name to where it is
+// committed. It returns the name to show, and warnings about the file.
+func Write(w *workspace.Workspace, record []byte, name string) (shown string, warnings []string, err error) {
 	if name != "" {
 		if w.Repo != nil && w.Repo.WouldJoin(name) {
 			warnings = append(warnings, name+" is now part of the change, so the record no longer matches; ignore that file, or export to "+capture.RecordPath)
 		}
-		return name, warnings, store.WriteFile(name, record.Encode())
+		return name, warnings, store.WriteFile(name, record)
 	}
 	if w.Root() == "" {
 		return "", nil, hint.With(errors.New("there is no working tree to export the record to"), "run lensreview export with -o FILE")
@@ -35,12 +38,14 @@ func Export(w *workspace.Workspace, record *review.Record, name string) (shown s
 	if w.Repo.Ignores(capture.RecordPath) {
 		warnings = append(warnings, "git ignores "+capture.RecordPath+"; commit it with git add --force")
 	}
-	return capture.RecordPath, warnings, store.WriteFile(name, record.Encode())
+	return capture.RecordPath, warnings, store.WriteFile(name, record)
 }
 
 // Warnings returns what could make a record fail verification once it is exported.
 func Warnings(ctx context.Context, w *workspace.Workspace, m *Match) (warnings []string) {
-	const most = 10
+	if len(w.Team.Signers) > 0 && m.exported == nil {
+		warnings = append(warnings, "the policy lists signers, so verify will refuse this record; run lensreview export --sign")
+	}
 	if len(m.Record.Missing) > 0 {
 		warnings = append(warnings, "the review is incomplete, and the record says so: "+m.Record.Missing[0])
 	}
@@ -51,9 +56,5 @@ func Warnings(ctx context.Context, w *workspace.Workspace, m *Match) (warnings [
 	if err != nil || len(s.Untracked) == 0 {
 		return warnings
 	}
-	names := strings.Join(s.Untracked[:min(len(s.Untracked), most)], ", ")
-	if len(s.Untracked) > most {
-		names += fmt.Sprintf(" and %d more", len(s.Untracked)-most)
-	}
-	return append(warnings, "reviewed but still untracked, and verify will fail if the commit leaves them out: "+names)
+	return append(warnings, "reviewed but still untracked, and verify will fail if the commit leaves them out: "+some(s.Untracked, ", "))
 }

@@ -23,6 +23,9 @@ type Match struct {
 	Target workspace.Target
 	// Source says where the record was found.
 	Source string
+
+	// exported is the file that the record came in, or nil for one of the store's.
+	exported []byte
 }
 
 // ownSource is the Source of a record in the store.
@@ -37,7 +40,7 @@ func Current(ctx context.Context, w *workspace.Workspace, t workspace.Target) (*
 	}
 	record, err := w.Store.Record(id.Fingerprint)
 	if record != nil || err != nil {
-		return &Match{record, t, ownSource}, err
+		return &Match{Record: record, Target: t, Source: ownSource}, err
 	}
 	latest, err := w.Store.Latest()
 	if err != nil {
@@ -48,7 +51,7 @@ func Current(ctx context.Context, w *workspace.Workspace, t workspace.Target) (*
 	}
 	if earlier, ok := since(ctx, w, t, id, latest); ok {
 		if earlier.id.Fingerprint == latest.Fingerprint {
-			return &Match{latest, earlier.target, ownSource}, nil
+			return &Match{Record: latest, Target: earlier.target, Source: ownSource}, nil
 		}
 		if id.BaseIsHead() {
 			id = earlier.id
@@ -87,15 +90,20 @@ func noMatch(id *capture.Identity, nearest *Match) error {
 	case nearest == nil:
 		return hint.With(fmt.Errorf("%w: it has not been reviewed", ErrNoMatch), remedy)
 	}
-	const most = 20
 	lines := differences(nearest.Record.Files, id.Files)
 	if len(lines) == 0 {
 		return hint.With(fmt.Errorf("%w: the record %s is of another text of the same files", ErrNoMatch, nearest.Source), remedy)
 	}
-	if len(lines) > most {
-		lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
+	return hint.With(fmt.Errorf("%w: against the record %s, %s", ErrNoMatch, nearest.Source, some(lines, "; ")), remedy)
+}
+
+// some joins the first few of a list, and counts the rest.
+func some(items []string, separator string) string {
+	const most = 20
+	if len(items) <= most {
+		return strings.Join(items, separator)
 	}
-	return hint.With(fmt.Errorf("%w: against the record %s, %s", ErrNoMatch, nearest.Source, strings.Join(lines, "; ")), remedy)
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
 }
 
 // differences has one phrase for each file that is not as it was reviewed.

@@ -31,7 +31,7 @@ func Judge(r *review.Record, failOn review.Severity) Gate {
 	case r.Verdict == review.Blocked || r.Verdict == review.Changes:
 		return Gate{ExitFindings, "the verdict is " + string(r.Verdict)}
 	case failing > 0:
-		return Gate{ExitFindings, fmt.Sprintf("%s at or above %s (fail-on) not dismissed", count(failing, "finding"), failOn)}
+		return Gate{ExitFindings, fmt.Sprintf("%s at or above %s (fail-on) not dismissed", Count(failing, "finding"), failOn)}
 	case r.Verdict == review.Incomplete:
 		return Gate{ExitIncomplete, "the review is incomplete"}
 	}
@@ -51,7 +51,7 @@ func VerdictLine(r *review.Record, g Gate) string {
 	if covered, of := r.Covered(); of > 0 {
 		parts = append(parts, fmt.Sprintf("%d/%d lenses covered", covered, of))
 	}
-	parts = append(parts, count(r.UnreadFiles(), "file")+" read by no lens")
+	parts = append(parts, Count(r.UnreadFiles(), "file")+" read by no lens")
 	if g.Exit != ExitPassed {
 		parts = append(parts, fmt.Sprintf("exit %d: %s", g.Exit, g.Cause))
 	}
@@ -92,7 +92,8 @@ func base(r *review.Record) string {
 	return fmt.Sprintf("%s (%.12s)", r.BaseRef, r.BaseSHA)
 }
 
-func count(n int, noun string) string {
+// Count returns a number with its noun, in the plural if it takes one.
+func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -7,18 +7,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lensreview/lensreview/internal/visible"
 	"github.com/lensreview/lensreview/review"
 )
 
-// page is a plain report being written. Every line passes through line, so nothing in it can act on a terminal.
+// page is a plain report being written. Every line passes through line, so nothing in it can act on a terminal or a CI runner.
 type page struct{ strings.Builder }
 
 func (p *page) line(text string) {
-	p.WriteString(strings.TrimRight(visible.Line(strings.ReplaceAll(text, "\t", "    ")), " ") + "\n")
+	p.WriteString(strings.TrimRight(Line(strings.ReplaceAll(text, "\t", "    ")), " ") + "\n")
 }
 
-// block writes outside text behind a bar, so that no line of it can pass for one of ours, or for a command to a CI runner.
+// block writes outside text behind a bar, so that no line of it can pass for one of ours.
 func (p *page) block(label, text string) {
 	for line := range strings.Lines(strings.TrimSpace(text)) {
 		p.line("  │ " + label + strings.TrimRight(line, "\r\n"))
@@ -46,9 +45,7 @@ func Text(r *review.Record, g Gate) string {
 	}
 	p.section("Dismissed", dismissals(r))
 	p.section("Fixed since the last round", each(r.Fixed, func(f review.Finding) string { return summary(&f) }))
-	p.section("Deferred (these do not count)", each(r.Deferred, func(d review.Deferred) string {
-		return summary(&d.Finding) + "  (" + string(d.Reason) + ")"
-	}))
+	p.section("Deferred (these do not count)", each(r.Deferred, deferral))
 	if len(r.Files) > 0 {
 		p.section("Lenses", each(r.Lenses, lensLine))
 		p.section("Checks", each(r.Checks, checkLine))
@@ -77,7 +74,7 @@ func Brief(r *review.Record, g Gate) string {
 }
 
 func heading(r *review.Record) string {
-	line := count(len(r.Files), "file") + " against " + base(r)
+	line := Count(len(r.Files), "file") + " against " + base(r)
 	if r.Branch != "" {
 		line = r.Branch + ": " + line
 	}
@@ -164,20 +161,31 @@ func marks(f *review.Finding) []string {
 func dismissals(r *review.Record) (lines []string) {
 	for _, f := range r.Findings {
 		if t := f.Triage; t.State == review.Dismissed {
-			lines = append(lines, summary(&f), fmt.Sprintf("  by %s on %s: %s", t.By, t.At.Format(time.DateOnly), cmp.Or(t.Reason, "no reason given")))
+			lines = append(lines, summary(&f), "  "+dismissal(t))
 		}
 	}
 	return lines
 }
 
+func dismissal(t review.Triage) string {
+	return fmt.Sprintf("by %s on %s: %s", t.By, t.At.Format(time.DateOnly), cmp.Or(t.Reason, "no reason given"))
+}
+
+func deferral(d review.Deferred) string { return summary(&d.Finding) + "  (" + string(d.Reason) + ")" }
+
 func lensLine(e review.LensEntry) string {
-	status := strings.ReplaceAll(string(e.Status), "_", " ")
+	status, facts := lensFacts(e)
+	return fmt.Sprintf("%-16s %-15s %s", e.Lens, status, facts)
+}
+
+func lensFacts(e review.LensEntry) (status, details string) {
+	status = strings.ReplaceAll(string(e.Status), "_", " ")
 	if e.Basis == review.NotApplicable || e.Basis == review.Routed {
 		status = strings.ReplaceAll(string(e.Basis), "-", " ")
 	}
 	var facts []string
 	if e.Findings != nil && e.Status == review.LensOK {
-		facts = append(facts, count(*e.Findings, "finding"))
+		facts = append(facts, Count(*e.Findings, "finding"))
 	}
 	if e.Relabeled {
 		facts = append(facts, "relabeled")
@@ -192,35 +200,42 @@ func lensLine(e review.LensEntry) string {
 		facts = append(facts, fmt.Sprintf("try %d/%d", e.Attempt, e.MaxAttempts))
 	}
 	if e.Scope != nil && !e.Scope.Full {
-		facts = append(facts, "on "+count(len(e.Scope.Spans), "place"))
+		facts = append(facts, "on "+Count(len(e.Scope.Spans), "place"))
 	}
 	facts = slices.DeleteFunc(append(facts, e.Model, e.Reason), func(s string) bool { return s == "" })
-	return fmt.Sprintf("%-16s %-15s %s", e.Lens, status, strings.Join(facts, ", "))
+	return status, strings.Join(facts, ", ")
 }
 
 func checkLine(c review.Check) string {
-	detail := c.Reason
-	if c.Findings != nil {
-		detail = strings.TrimSuffix(count(*c.Findings, "finding")+", "+c.Reason, ", ")
+	return fmt.Sprintf("%-16s %-15s %s", c.Tool, c.Status, checkFacts(c))
+}
+
+func checkFacts(c review.Check) string {
+	if c.Findings == nil {
+		return c.Reason
 	}
-	return fmt.Sprintf("%-16s %-15s %s", c.Tool, c.Status, detail)
+	return strings.TrimSuffix(Count(*c.Findings, "finding")+", "+c.Reason, ", ")
 }
 
 // unreadLines lists the excluded files, and the others that no lens read unless the review is of checks alone.
 func unreadLines(r *review.Record) []string {
-	const most = 30
 	lines := each(r.Excluded, func(e review.Exclusion) string { return "- " + e.Path + " (" + e.Reason + ")" })
 	if !r.ChecksOnly {
 		lines = append(lines, each(r.Unread, func(s review.Span) string { return "- " + s.String() })...)
 	}
+	return few(lines)
+}
+
+func few(lines []string) []string {
+	const most = 30
 	if len(lines) > most {
-		return append(lines[:most], fmt.Sprintf("and %d more; --format json lists them all", len(lines)-most))
+		return append(lines[:most:most], fmt.Sprintf("and %d more; --format json lists them all", len(lines)-most))
 	}
 	return lines
 }
 
 func usageLine(u review.Usage) string {
-	line := fmt.Sprintf("usage: %s, %d tokens in, %d out", count(u.Requests, "request"), u.InputTokens, u.OutputTokens)
+	line := fmt.Sprintf("usage: %s, %d tokens in, %d out", Count(u.Requests, "request"), u.InputTokens, u.OutputTokens)
 	if u.CostUSD > 0 {
 		line += fmt.Sprintf(", $%.4f", u.CostUSD)
 	}

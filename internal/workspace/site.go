@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/store"
+	"github.com/lensreview/lensreview/lenses"
+	"github.com/lensreview/lensreview/review"
 )
 
 // Site is a folder that holds a snapshot's files, for outside programs to run in.
@@ -33,7 +35,7 @@ func (w *Workspace) leftovers() store.Note[map[string]string] {
 // OpenSite returns the working tree if that is the change, and else a copy of the snapshot. The target is not a piped one.
 func (w *Workspace) OpenSite(ctx context.Context, t Target, s *Snapshot) (*Site, error) {
 	if !w.inWorkingTree(ctx, t, s) {
-		return w.copySite(ctx, s)
+		return w.copySite(ctx, s, t.Pull == nil || !changesManifest(s))
 	}
 	own, err := w.Repo.Untracked(ctx, s.BaseSHA)
 	left := w.leftovers().Read()
@@ -49,7 +51,8 @@ func (w *Workspace) inWorkingTree(ctx context.Context, t Target, s *Snapshot) bo
 	return err == nil && id.BaseSHA == s.BaseSHA && id.Fingerprint == s.Fingerprint
 }
 
-func (w *Workspace) copySite(ctx context.Context, s *Snapshot) (*Site, error) {
+// copySite writes a snapshot out. With link, it borrows the packages that are installed in the working tree.
+func (w *Workspace) copySite(ctx context.Context, s *Snapshot, link bool) (*Site, error) {
 	dir, err := os.MkdirTemp("", "lensreview-copy-")
 	if err != nil {
 		return nil, err
@@ -62,9 +65,8 @@ func (w *Workspace) copySite(ctx context.Context, s *Snapshot) (*Site, error) {
 		return nil, err
 	}
 	// Installed packages are in no snapshot, and without them every import would be an error.
-	installed := map[string]string{"package.json": "node_modules", "pyproject.toml": ".venv", "composer.json": "vendor"}
 	for _, e := range s.Entries() {
-		if folder := installed[path.Base(e.Path)]; folder != "" && w.Root() != "" {
+		if folder := packagesOf(e.Path); link && folder != "" && w.Root() != "" {
 			folder = filepath.Join(filepath.Dir(e.Path), folder)
 			if _, err := os.Stat(filepath.Join(w.Root(), folder)); err == nil {
 				_ = os.Symlink(filepath.Join(w.Root(), folder), filepath.Join(dir, folder)) // it fails where the snapshot has its own
@@ -72,6 +74,15 @@ func (w *Workspace) copySite(ctx context.Context, s *Snapshot) (*Site, error) {
 		}
 	}
 	return &Site{Dir: dir, Copy: true}, nil
+}
+
+// packagesOf returns the folder that a manifest's packages are installed in, or "".
+func packagesOf(manifest string) string {
+	return map[string]string{"package.json": "node_modules", "pyproject.toml": ".venv", "composer.json": "vendor"}[path.Base(manifest)]
+}
+
+func changesManifest(s *Snapshot) bool {
+	return slices.ContainsFunc(s.Files, func(f review.File) bool { return packagesOf(f.Path) != "" || lenses.IsLock(f.Path) })
 }
 
 // Close removes a copy. In the working tree it keeps the files that have appeared out of the change, and returns a notice that names them.

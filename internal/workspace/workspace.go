@@ -35,6 +35,8 @@ type Target struct {
 	// Piped says that the change is the text in Diff, and no state of the repository.
 	Piped bool
 	Diff  []byte
+	// Pull is nil unless the change is a pull request.
+	Pull *Pull
 	// Declared and Plan are as in [review.Change].
 	Declared []string
 	Plan     bool
@@ -137,6 +139,9 @@ func (w *Workspace) Matches(ctx context.Context, t Target, baseSHA, fingerprint 
 // Series names the rounds that a review of the target belongs to: those of one branch, asked for in one way.
 // A piped diff has no rounds but its own.
 func (t Target) Series(c *review.Change) string {
+	if t.Pull != nil {
+		return "pull " + t.Pull.Name
+	}
 	if t.Piped {
 		return "diff " + c.Fingerprint
 	}

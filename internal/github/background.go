@@ -1,0 +1,106 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lensreview/lensreview/internal/receipt"
+	"github.com/lensreview/lensreview/internal/report"
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/lenses"
+	"github.com/lensreview/lensreview/review"
+)
+
+// background is what GitHub knows of a change beyond its diff.
+type background struct {
+	conversation
+	gates  review.CheckResult
+	issues []lenses.Document
+	// decisions are the author's.
+	decisions []review.Finding
+}
+
+func (p *Pull) readBackground(ctx context.Context) error {
+	b := &p.background
+	var work errgroup.Group
+	work.Go(func() (err error) { b.conversation, err = p.readConversation(ctx); return err })
+	work.Go(func() error { b.gates = p.readGates(ctx); return nil })
+	if err := work.Wait(); err != nil {
+		return err
+	}
+	p.memory.recalled = b.summary.Readings
+	b.issues = p.readIssues(ctx)
+	return nil
+}
+
+// Amend adds what GitHub knows to the options of a review of the pull request.
+func (p *Pull) Amend(change *review.Change, opts *review.Options) {
+	const longestDescription = 4000
+	b := &p.background
+	opts.Background.Public = !p.Base.Repo.Private
+	opts.Background.Messages = slices.Insert(opts.Background.Messages, 0, report.Clip(secret.Mask(p.Title+"\n\n"+p.Body), longestDescription))
+	opts.Background.Specs = slices.Concat(opts.Background.Specs, b.issues)
+	opts.Checks = append(opts.Checks, b.gates, b.graded())
+	opts.Inherited = b.decisions
+	opts.Previous = b.previous(opts.Previous, change)
+	opts.Cache = p.memory.over(opts.Cache)
+}
+
+// readIssues returns the issues that the pull request closes or points to. It leaves out those of
+// other repositories, which the readers of this one may have no right to see quoted.
+func (p *Pull) readIssues(ctx context.Context) (docs []lenses.Document) {
+	const most, longest = 5, 32 << 10
+	numbers := slices.Clone(p.background.closes)
+	pointer := regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|implements?|refs?|part of):?\s+(?:#|\S*\b` +
+		regexp.QuoteMeta(p.client.fullName()) + `(?:#|/issues/))(\d+)\b`)
+	for _, m := range pointer.FindAllStringSubmatch(p.Title+"\n"+p.Body, most) {
+		if n, err := strconv.Atoi(m[1]); err == nil && !slices.Contains(numbers, n) {
+			numbers = append(numbers, n)
+		}
+	}
+	for _, n := range numbers[:min(len(numbers), most)] {
+		issue, err := get[struct {
+			Title, Body string
+			Pull        *struct{} `json:"pull_request"`
+		}](ctx, p.client, fmt.Sprint("/issues/", n))
+		switch {
+		case err != nil && status(err) != http.StatusNotFound:
+			p.client.Notify(fmt.Sprintf("issue #%d was not read: %v", n, err))
+		case err == nil && issue.Pull == nil:
+			docs = append(docs, lenses.Document{Name: fmt.Sprint("issue #", n), Text: report.Clip(secret.Mask(issue.Title+"\n\n"+issue.Body), longest)})
+		}
+	}
+	return docs
+}
+
+// readDecisions takes over the decisions in the record that the author exported for this very change.
+func (p *Pull) readDecisions(ctx context.Context) {
+	if p.Target.Piped {
+		return
+	}
+	remote := p.client.remote
+	if fork := p.Head.Repo; fork.CloneURL != "" && !strings.EqualFold(fork.FullName, p.Base.Repo.FullName) {
+		remote = fork.CloneURL
+	}
+	record, err := receipt.Exported(ctx, p.Workspace, p.Target, remote)
+	if err != nil {
+		p.client.Notify("the author's decisions are not taken over: " + err.Error())
+	}
+	if err != nil || record == nil {
+		return
+	}
+	for _, f := range record.Findings {
+		if f.Triage.State != review.Open && f.Lens != review.UserLens {
+			// The name in the record is only the author's word.
+			f.Triage.By, f.Triage.Reason = p.User.Login+" (the author)", secret.Mask(f.Triage.Reason)
+			p.background.decisions = append(p.background.decisions, f)
+		}
+	}
+}

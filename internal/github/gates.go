@@ -1,0 +1,102 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/report"
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/review"
+)
+
+// readGates returns a finding for each other gate that stands against the head: a failed check or status, or a review that asks for changes.
+func (p *Pull) readGates(ctx context.Context) review.CheckResult {
+	runs, errRuns := p.failedRuns(ctx)
+	statuses, errStatuses := p.failedStatuses(ctx)
+	refusals, errReviews := p.refusals(ctx)
+	result := review.CheckResult{Tool: "ci", Status: review.CheckRan, Findings: slices.Concat(runs, statuses, refusals)}
+	if err := errors.Join(errRuns, errStatuses, errReviews); err != nil {
+		result.Status, result.Reason = review.CheckUnavailable, "not all of it could be read: "+err.Error()
+	}
+	return result
+}
+
+func gateFinding(rule, title, said, link string) review.Finding {
+	const longest = 1000
+	return review.Finding{
+		Severity: review.High, Rule: rule, Title: secret.Mask(title),
+		Quote: report.Clip(secret.Mask(strings.TrimSpace(said)), longest), Body: secret.Mask(link),
+	}
+}
+
+// isOurs reports whether a check is a run of lensreview, whose failure would otherwise feed on itself.
+func isOurs(name, link string) bool {
+	run := os.Getenv("GITHUB_RUN_ID")
+	return strings.Contains(strings.ToLower(name), "lensreview") || run != "" && strings.Contains(link, "/runs/"+run+"/")
+}
+
+func (p *Pull) failedRuns(ctx context.Context) (failed []review.Finding, err error) {
+	all, err := pages[struct {
+		Runs []struct {
+			Name, Conclusion string
+			URL              string `json:"html_url"`
+			Output           struct{ Title, Summary string }
+		} `json:"check_runs"`
+	}](ctx, p.client, "/commits/"+p.Head.SHA+"/check-runs")
+	for _, page := range all {
+		for _, run := range page.Runs {
+			if slices.Contains([]string{"failure", "timed_out", "action_required"}, run.Conclusion) && !isOurs(run.Name, run.URL) {
+				said := run.Name + ": " + cmp.Or(run.Output.Title, run.Conclusion) + "\n" + run.Output.Summary
+				failed = append(failed, gateFinding("failing-check", "The check "+run.Name+" fails", said, run.URL))
+			}
+		}
+	}
+	return failed, err
+}
+
+func (p *Pull) failedStatuses(ctx context.Context) (failed []review.Finding, err error) {
+	all, err := pages[struct {
+		Statuses []struct {
+			Context, State, Description string
+			URL                         string `json:"target_url"`
+		}
+	}](ctx, p.client, "/commits/"+p.Head.SHA+"/status")
+	for _, page := range all {
+		for _, s := range page.Statuses {
+			if (s.State == "failure" || s.State == "error") && !isOurs(s.Context, s.URL) {
+				failed = append(failed, gateFinding("failing-check", "The check "+s.Context+" fails", s.Context+": "+cmp.Or(s.Description, s.State), s.URL))
+			}
+		}
+	}
+	return failed, err
+}
+
+// comment is a review, or a comment on the pull request as a whole.
+type comment struct {
+	ID          int64
+	Body, State string
+	URL         string `json:"html_url"`
+	User        user
+}
+
+// refusals returns the requests for changes that their reviewers have not taken back.
+func (p *Pull) refusals(ctx context.Context) (failed []review.Finding, err error) {
+	reviews, err := list[comment](ctx, p.client, p.path("/reviews"))
+	last := map[string]comment{}
+	for _, r := range reviews {
+		if r.State != "COMMENTED" && r.State != "PENDING" {
+			last[r.User.Login] = r
+		}
+	}
+	for _, login := range slices.Sorted(maps.Keys(last)) {
+		if r := last[login]; r.State == "CHANGES_REQUESTED" {
+			failed = append(failed, gateFinding("changes-requested", login+" has asked for changes", login+": "+cmp.Or(r.Body, "changes requested"), r.URL))
+		}
+	}
+	return failed, err
+}

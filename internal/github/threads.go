@@ -1,0 +1,223 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lensreview/lensreview/internal/report"
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/review"
+)
+
+// conversation is what has been said on a pull request.
+type conversation struct {
+	threads []thread
+	// summary is what our summary comment remembers, and summaryComment that comment. Both are zero before the first round.
+	summary        summaryMemo
+	summaryComment comment
+	// closes holds the issues of this repository that the pull request closes.
+	closes []int
+}
+
+// thread is a review thread, as its first comment has it.
+type thread struct {
+	id, url, body string
+	commentID     int64
+	resolved      bool
+	// ours says that we opened it, and closed that we have since marked it as resolved.
+	ours, closed bool
+	// finding is the one that we posted, or for anyone else's thread, its words. It has no severity unless those give one.
+	finding review.Finding
+}
+
+func (t thread) open() bool { return !t.resolved && !t.closed }
+
+const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    closingIssuesReferences(first: 20) { nodes { number repository { nameWithOwner } } }
+    reviewThreads(first: 100, after: $after) {
+      pageInfo { hasNextPage endCursor }
+      nodes { id isResolved path line originalLine comments(first: 1) { nodes { databaseId url body author { __typename login } } } }
+    }
+  } }
+}`
+
+type threadsPage struct {
+	ClosingIssuesReferences struct {
+		Nodes []struct {
+			Number     int
+			Repository struct{ NameWithOwner string }
+		}
+	}
+	ReviewThreads struct {
+		PageInfo struct {
+			HasNextPage bool
+			EndCursor   string
+		}
+		Nodes []threadNode
+	}
+}
+
+type threadNode struct {
+	ID, Path           string
+	IsResolved         bool
+	Line, OriginalLine int
+	Comments           struct {
+		Nodes []struct {
+			DatabaseID int64
+			URL, Body  string
+			Author     user
+		}
+	}
+}
+
+func (p *Pull) readConversation(ctx context.Context) (c conversation, err error) {
+	v := variables{Owner: p.client.Owner, Name: p.client.Name, Number: p.Number}
+	for more := true; more; {
+		answer, err := graphQL[struct {
+			Repository struct{ PullRequest threadsPage }
+		}](ctx, p.client, threadsQuery, v)
+		if err != nil {
+			return c, fmt.Errorf("cannot read the threads: %w", err)
+		}
+		page := answer.Repository.PullRequest
+		for _, node := range page.ReviewThreads.Nodes {
+			if len(node.Comments.Nodes) > 0 {
+				c.threads = append(c.threads, p.thread(node))
+			}
+		}
+		for _, issue := range page.ClosingIssuesReferences.Nodes {
+			if v.After == "" && strings.EqualFold(issue.Repository.NameWithOwner, p.client.fullName()) {
+				c.closes = append(c.closes, issue.Number)
+			}
+		}
+		more, v.After = page.ReviewThreads.PageInfo.HasNextPage, page.ReviewThreads.PageInfo.EndCursor
+	}
+	c.summaryComment, c.summary, err = p.readSummary(ctx)
+	return c, err
+}
+
+func (p *Pull) commentsPath() string { return fmt.Sprintf("/issues/%d/comments", p.Number) }
+
+// readSummary finds our summary. Anyone can paste its marker, so the author counts too.
+func (p *Pull) readSummary(ctx context.Context) (comment, summaryMemo, error) {
+	comments, err := list[comment](ctx, p.client, p.commentsPath())
+	for _, c := range comments {
+		if !c.User.is(p.me) {
+			continue
+		}
+		if memo, ok := readMarker[summaryMemo](c.Body, summaryMarker); ok {
+			return c, memo, nil
+		}
+	}
+	return comment{}, summaryMemo{}, err
+}
+
+func (p *Pull) thread(node threadNode) thread {
+	first := node.Comments.Nodes[0]
+	t := thread{id: node.ID, url: first.URL, body: first.Body, commentID: first.DatabaseID, resolved: node.IsResolved}
+	memo, marked := readMarker[threadMemo](first.Body, threadMarker)
+	if marked && memo.Finding.ID != "" {
+		t.finding, t.ours, t.closed = memo.Finding, first.Author.is(p.me), memo.Closed
+	}
+	if !t.ours { // of another's marker, nothing is believed that the words could not say as well
+		words := withoutNotes().ReplaceAllString(secret.Mask(first.Body), "")
+		title, _, _ := strings.Cut(strings.TrimSpace(words), "\n")
+		t.finding = review.Finding{Lens: "thread", Severity: grade(words), Title: report.Clip(title, 160), Body: report.Clip(strings.TrimSpace(words), 4000)}
+	}
+	t.finding.File, t.finding.Line, t.finding.EndLine = node.Path, cmp.Or(node.Line, node.OriginalLine), 0
+	return t
+}
+
+var (
+	withoutNotes = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^(> \[!NOTE\]|.*` + automated + `.*)$|(?s:<!--.*?-->)`)
+	})
+	// A grade is a word in capitals, or in any case where it stands as a label.
+	gradeWord = sync.OnceValue(func() *regexp.Regexp {
+		const words = `(critical|high|medium|low|nit)`
+		return regexp.MustCompile(`\b(P[0-3]|CRITICAL|HIGH|MEDIUM|LOW|NIT)\b|(?i:^\W*` + words + `\s*[\]:*)]|\b(?:severity|priority)\W+` + words + `\b)`)
+	})
+)
+
+// grade returns the severity that the first line of a comment gives itself, or "".
+func grade(text string) review.Severity {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	m := gradeWord().FindStringSubmatch(first)
+	if m == nil {
+		return ""
+	}
+	word := cmp.Or(m[1:]...)
+	if severity, err := review.ParseSeverity(word); err == nil {
+		return severity
+	}
+	return []review.Severity{review.Critical, review.High, review.Medium, review.Low}[word[1]-'0']
+}
+
+const threadsTool = "threads"
+
+// graded returns the open threads of others that give themselves a grade. Ours come in through [conversation.previous].
+func (c conversation) graded() review.CheckResult {
+	result := review.CheckResult{Tool: threadsTool, Status: review.CheckRan}
+	for _, t := range c.threads {
+		if f := t.finding; !t.ours && t.open() && f.Severity != "" {
+			f.Quote, f.Body = t.url, f.Body+"\n\nThis thread is still open: "+t.url
+			result.Findings = append(result.Findings, f)
+		}
+	}
+	return result
+}
+
+// previous returns the round to continue from: this clone's, if it has one, with what our threads
+// and our summary remember. So a finding counts until it is fixed, whichever machine posted it.
+func (c conversation) previous(local *review.Record, change *review.Change) *review.Record {
+	r := review.Record{BaseSHA: change.BaseSHA, Fingerprint: c.summary.Fingerprint, Round: c.summary.Round}
+	if local != nil && local.Round >= r.Round {
+		r = *local
+	}
+	r.Findings = slices.Clone(r.Findings)
+	for _, t := range c.threads {
+		known := func(f review.Finding) bool { return f.Has(t.finding.ID) }
+		if t.ours && t.open() && !slices.ContainsFunc(slices.Concat(r.Findings, r.Fixed), known) {
+			r.Findings = append(r.Findings, t.finding)
+		}
+	}
+	if r.Round == 0 && len(r.Findings) == 0 {
+		return nil
+	}
+	return &r
+}
+
+func (c conversation) relate(change *review.Change, findings []review.Finding) []review.Relation {
+	said := make([]review.Finding, len(c.threads))
+	for i, t := range c.threads {
+		said[i] = t.finding
+	}
+	return change.Relate(findings, said)
+}
+
+// against returns the addresses of the open threads that a finding's fix goes against.
+func (c conversation) against(r review.Relation) (urls []string) {
+	for _, i := range r.Opposes {
+		if c.threads[i].open() {
+			urls = append(urls, c.threads[i].url)
+		}
+	}
+	return urls
+}
+
+// Conflicts has a line for each finding whose fix goes against an open thread.
+func (p *Pull) Conflicts(record *review.Record, change *review.Change) (lines []string) {
+	findings := record.Failing(review.Nit)
+	for i, relation := range p.background.relate(change, findings) {
+		for _, url := range p.background.against(relation) {
+			lines = append(lines, fmt.Sprintf("the fix for %s goes against the open thread %s", findings[i].ID, url))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,116 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/internal/visible"
+	"github.com/lensreview/lensreview/review"
+)
+
+// Format is one of [Formats]. The zero Format is text.
+type Format string
+
+// Formats names the ways in which a record can be printed.
+func Formats() []string { return []string{"text", "markdown", "json", "sarif", "github", "rdjsonl"} }
+
+// Render returns a record in the format.
+func (f Format) Render(r *review.Record, g Gate) string {
+	switch f {
+	case "markdown":
+		return defuse(markdown(r, g))
+	case "json":
+		return defuseJSON(r.Encode())
+	case "sarif":
+		return sarif(r)
+	case "github":
+		return annotations(r, g)
+	case "rdjsonl":
+		return rdjsonl(r)
+	}
+	return Text(r, g)
+}
+
+// Line makes text safe as one line of a terminal or of a CI job's log.
+func Line(text string) string {
+	text = defuse(visible.Line(text))
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		return strings.Replace(text, "::", `\::`, 1)
+	}
+	return text
+}
+
+// defuse breaks the commands that the runners of GitHub, Azure and TeamCity obey anywhere in a line.
+func defuse(text string) string {
+	if !strings.Contains(text, "##") {
+		return text
+	}
+	return strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`, "##teamcity[", `##teamcity\[`).Replace(text)
+}
+
+// defuseJSON does the same, and changes no value.
+func defuseJSON(data []byte) string { return strings.ReplaceAll(string(data), "##", `#\u0023`) }
+
+// jsonLine encodes one of this package's own values, which cannot fail.
+func jsonLine[T any](value T) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return defuseJSON(data) + "\n"
+}
+
+// lines returns a finding's lines in its file as it is now. Both are 0 when it has none there.
+func lines(f *review.Finding) (first, last int) {
+	if f.Commit != "" {
+		return 0, 0
+	}
+	return f.Line, max(f.Line, f.EndLine)
+}
+
+// rule names the kind of a finding, the same in every run.
+func rule(f *review.Finding) string {
+	lens := cmp.Or(f.Lens, "lensreview")
+	if kind := cmp.Or(f.Rule, f.Category); kind != "" && !strings.HasSuffix(lens, "/"+kind) {
+		return lens + "/" + kind
+	}
+	return lens
+}
+
+// message is all that a finding says, as plain text.
+func message(f *review.Finding) string {
+	text := string(f.Severity) + ": " + f.Title
+	if f.Commit != "" {
+		text += " (" + Place(f) + ")"
+	}
+	if f.Body != "" {
+		text += "\n\n" + strings.TrimSpace(f.Body)
+	}
+	if f.Fix != "" {
+		text += "\n\nFix: " + strings.TrimSpace(f.Fix)
+	}
+	return visible.Text(strings.ReplaceAll(text, "\r\n", "\n")) + "\n\n[" + visible.Line(f.ID) + "]"
+}
+
+// level picks one of three words for a finding: that of an error, a warning or a remark.
+func level(f *review.Finding, serious, middling, minor string) string {
+	switch {
+	case f.NeedsReason():
+		return serious
+	case f.Severity == review.Medium:
+		return middling
+	}
+	return minor
+}
+
+// Suggestion returns the text that may replace a finding's lines at a click, or "".
+// One that holds a mask or a hidden character would write that into the file.
+func Suggestion(f *review.Finding) string {
+	text := strings.TrimRight(strings.ReplaceAll(f.Replacement, "\r\n", "\n"), "\n")
+	if f.Line == 0 || f.Removed || f.Commit != "" || secret.IsMasked(text) || secret.Mask(text) != text || visible.Text(text) != text {
+		return ""
+	}
+	return text
+}

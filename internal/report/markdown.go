@@ -1,0 +1,76 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lensreview/lensreview/review"
+)
+
+func markdown(r *review.Record, g Gate) string {
+	blocks := []string{Overview(r, g)}
+	for _, f := range grouped(r.Failing(review.Nit)) {
+		details := Explanation(&f)
+		if f.Quote != "" {
+			details = Fenced("", f.Quote) + "\n\n" + details
+		}
+		// Behind a quotation mark, no line of it can be a command to a CI runner.
+		blocks = append(blocks, "### "+Headline(&f), Inline(f.ID+" · "+strings.Join(marks(&f), " · ")), "> "+strings.ReplaceAll(details, "\n", "\n> "))
+	}
+	var dismissed []string
+	for _, f := range r.Findings {
+		if f.Triage.State == review.Dismissed {
+			dismissed = append(dismissed, summary(&f)+", "+dismissal(f.Triage))
+		}
+	}
+	blocks = append(blocks, list("Dismissed", dismissed)...)
+	blocks = append(blocks, list("Fixed since the last round", each(r.Fixed, func(f review.Finding) string { return summary(&f) }))...)
+	blocks = append(blocks, list("Deferred (these do not count)", each(r.Deferred, deferral))...)
+	return strings.Join(blocks, "\n\n") + "\n"
+}
+
+// Overview returns, in Markdown of a bounded size, the verdict, the coverage, a row for each lens and check, and what was not read.
+func Overview(r *review.Record, g Gate) string {
+	verdict, rest, _ := strings.Cut(strings.TrimPrefix(VerdictLine(r, g), "verdict: "), " · ")
+	blocks := []string{
+		"## Verdict: " + Inline(verdict),
+		"**Coverage " + Inline(string(r.Coverage)) + "** · " + Inline(rest) + " · " + Inline(Count(len(r.Files), "file")+" against "+base(r)),
+	}
+	if len(r.Files) > 0 {
+		rows := each(r.Lenses, func(e review.LensEntry) string {
+			status, facts := lensFacts(e)
+			return row(e.Lens, status, facts)
+		})
+		rows = append(rows, each(r.Checks, func(c review.Check) string { return row("checks/"+c.Tool, string(c.Status), checkFacts(c)) })...)
+		blocks = append(blocks, "| lens | status | |\n|---|---|---|\n"+strings.Join(rows, "\n"))
+	}
+	blocks = append(blocks, list("Missing", few(r.Missing))...)
+	blocks = append(blocks, list("Read by no lens", unreadLines(r))...)
+	return strings.Join(blocks, "\n\n")
+}
+
+// Headline returns a finding's severity, title and place, as a line of Markdown.
+func Headline(f *review.Finding) string {
+	return fmt.Sprintf("**%s** %s · %s", f.Severity, Inline(Clip(f.Title, 300)), Inline(Clip(Place(f), 300)))
+}
+
+// Explanation returns a finding's body and fix in Markdown.
+func Explanation(f *review.Finding) string {
+	if f.Fix == "" {
+		return Prose(f.Body)
+	}
+	return Prose(f.Body) + "\n\n**Fix**\n\n" + Prose(f.Fix)
+}
+
+func row(name, status, facts string) string {
+	return "| " + Inline(name) + " | " + Inline(status) + " | " + Inline(Clip(facts, 200)) + " |"
+}
+
+func list(title string, items []string) []string {
+	if len(items) == 0 {
+		return nil
+	}
+	return []string{"### " + title, strings.Join(each(items, func(item string) string {
+		return "- " + Inline(Clip(strings.TrimPrefix(item, "- "), 600))
+	}), "\n")}
+}

@@ -1,0 +1,9 @@
+package workspace
+
+// Pull says that a target is a pull request.
+type Pull struct {
+	// Name is the same in every round, as in "acme/shop#7".
+	Name string
+	// Foreign says that the user is not known to be its author.
+	Foreign bool
+}
