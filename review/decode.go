@@ -3,6 +3,7 @@ package review
 import (
 	"bytes"
 	"cmp"
+	_ "embed"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,12 @@ const MaxRecord = 64 << 20
 
 // ErrRecordTooLarge is the error for a record of more than [MaxRecord] bytes.
 var ErrRecordTooLarge = errors.New("it is over the limit of 64 MB")
+
+//go:embed record.schema.json
+var recordSchema string
+
+// RecordSchema returns the JSON Schema of a record.
+func RecordSchema() string { return recordSchema }
 
 // Encode returns the record's JSON, as it is stored.
 func (r *Record) Encode() []byte {

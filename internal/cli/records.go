@@ -117,8 +117,8 @@ func changeOf(ctx context.Context, w *workspace.Workspace, t workspace.Target, r
 
 // exportFlags say where a record goes.
 type exportFlags struct {
-	file, remote string
-	push, sign   bool
+	file, remote       string
+	push, sign, schema bool
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -128,6 +128,9 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:   "export [PATH...]",
 		Short: "Write the record of the change to " + capture.RecordPath + ", to be committed; or push it",
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if to.schema {
+				return a.print(review.RecordSchema())
+			}
 			if to.push && to.file != "" || !to.push && to.remote != "" {
 				return usageError(cmd, errors.New("a record goes to a file with -o, or to a remote with --push and --remote"))
 			}
@@ -146,6 +149,7 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&to.file, "output", "o", "", "write to `FILE` instead, or - for stdout")
 	cmd.Flags().BoolVar(&to.push, "push", false, "push it as a ref of its own instead, so that no branch holds it")
 	cmd.Flags().StringVar(&to.remote, "remote", "", "push to `REMOTE` (default: where the branch is pushed)")
+	cmd.Flags().BoolVar(&to.schema, "schema", false, "print the JSON Schema of a record, and do nothing else")
 	cmd.Flags().BoolVar(&to.sign, "sign", false, "sign it with your git SSH signing key")
 	return cmd
 }

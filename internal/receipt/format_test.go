@@ -1,0 +1,93 @@
+package receipt
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/xeipuuv/gojsonschema"
+
+	"github.com/lensreview/lensreview/internal/store"
+	"github.com/lensreview/lensreview/review"
+)
+
+// fixture returns a file as format 1 was first written. It is never written again: later versions must go on reading it.
+func fixture(t *testing.T, name string) []byte {
+	data, err := os.ReadFile(filepath.Join("testdata", "format1", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// keeps fails the test if a line of the old JSON is missing from the new. Lines may be added.
+func keeps(t *testing.T, old, now []byte) {
+	for line := range bytes.Lines(old) {
+		var found bool
+		if _, now, found = bytes.Cut(now, bytes.Trim(line, " ,\n")); !found {
+			t.Fatalf("lost: %s", line)
+		}
+	}
+}
+
+func TestAFormat1RecordOpensWhole(t *testing.T) {
+	data := fixture(t, "local-record.json")
+	for _, saved := range [][]byte{data, append([]byte("\ufeff"), bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))...)} {
+		record, err := review.DecodeRecord(saved)
+		if err != nil {
+			t.Fatal(err)
+		}
+		keeps(t, data, record.Encode())
+	}
+}
+
+func TestFormat1DecisionsOpenWhole(t *testing.T) {
+	dir, data := t.TempDir(), fixture(t, "decisions.json")
+	if err := store.WriteFile(filepath.Join(dir, "lensreview", "decisions.json"), data); err != nil {
+		t.Fatal(err)
+	}
+	decisions, err := store.InRepository(dir, dir).Decisions()
+	if err != nil || len(decisions) != 2 {
+		t.Fatalf("got %d decisions, %v", len(decisions), err)
+	}
+	again, _ := json.MarshalIndent(map[string][]review.Finding{"decisions": decisions}, "", "  ")
+	keeps(t, data[bytes.Index(data, []byte(`"decisions"`)):], again)
+}
+
+func TestTheSchemaTakesARecordAndRefusesAWrongOne(t *testing.T) {
+	record := string(fixture(t, "local-record.json"))
+	for old, wrong := range map[string]string{"": "", `"HIGH"`: `"SEVERE"`, `"verdict"`: `"opinion"`, `"scope": "full"`: `"scope": "some"`} {
+		result, err := gojsonschema.Validate(gojsonschema.NewStringLoader(review.RecordSchema()), gojsonschema.NewStringLoader(strings.Replace(record, old, wrong, 1)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if result.Valid() != (old == "") {
+			t.Errorf("with %q: %v", wrong, result.Errors())
+		}
+	}
+}
+
+func TestTheSchemaNamesEveryField(t *testing.T) {
+	var walk func(reflect.Type)
+	walk = func(typ reflect.Type) {
+		switch typ.Kind() {
+		case reflect.Pointer, reflect.Slice:
+			walk(typ.Elem())
+		case reflect.Struct:
+			for field := range typ.Fields() {
+				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+				if name != "" && name != "-" && !strings.Contains(review.RecordSchema(), `"`+name+`":`) {
+					t.Errorf("review/record.schema.json lacks %s's %q", typ, name)
+				}
+				if name != "" || field.Anonymous {
+					walk(field.Type)
+				}
+			}
+		}
+	}
+	walk(reflect.TypeFor[review.Record]())
+}
