@@ -119,6 +119,7 @@ func (p *Pull) read(ctx context.Context, dir string, repo *capture.Repo) (err er
 	if isID := regexp.MustCompile(`^[0-9a-f]{40,64}$`).MatchString; !isID(p.Head.SHA) || !isID(p.Base.SHA) {
 		return errors.New("GitHub's answer names no head or no base commit")
 	}
+	p.Target.Pull.Base, p.Target.Pull.Branch = p.Base.Ref, p.Head.Ref
 	var person bool
 	if p.me, person, err = p.client.viewer(ctx); err != nil {
 		return err

@@ -25,7 +25,7 @@ func (w *world) postByKey(outcome string) string {
 	}
 	defer terminal.Close()
 	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
-	for _, step := range [][2]string{{"p post", "p"}, {"Post to acme/shop#7?", "y\r"}, {outcome, "q"}} {
+	for _, step := range [][2]string{{" post", "p"}, {"Post to acme/shop#7?", "y\r"}, {outcome, "q"}} {
 		for seen, chunk := "", make([]byte, 1<<16); !strings.Contains(seen, step[0]); {
 			n, err := terminal.Read(chunk)
 			if seen += string(chunk[:n]); err != nil {
