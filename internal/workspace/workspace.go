@@ -95,6 +95,9 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 		return nil, err
 	}
 	notices := slices.Concat(raw.Notices, leftNotice(raw.Leftovers), w.teamNotices(raw.Files))
+	if t.Pull != nil {
+		raw.BaseRef, raw.Branch = t.Pull.Base, t.Pull.Branch
+	}
 	return &Snapshot{Change: secret.MaskChange(raw.Change, capture.IsCredentials), Notices: notices, team: w.Team, Untracked: raw.Untracked, raw: raw}, nil
 }
 
