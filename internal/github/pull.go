@@ -188,11 +188,13 @@ func (p *Pull) fetch(ctx context.Context, repo *capture.Repo) error {
 	}
 	failed := repo.Fetch(ctx, p.client.remote, refspecs...)
 	_, absent := repo.Git(ctx, nil, "rev-list", "--no-walk", p.Head.SHA, p.Base.SHA, "--")
-	if absent == nil && failed != nil {
-		p.client.Notify("nothing could be fetched, so the policy may be out of date: " + failed.Error())
-		return nil
+	if absent != nil {
+		return cmp.Or(failed, absent)
 	}
-	return cmp.Or(failed, absent)
+	if failed != nil {
+		p.client.Notify("nothing could be fetched, so the policy may be out of date: " + failed.Error())
+	}
+	return nil
 }
 
 // commentable reports whether some lines of a finding's file lie in one hunk of the diff. Those of a deleted file are its old ones.

@@ -54,7 +54,7 @@ func TestThreeRoundsLeaveOneSummaryAndNoThreadTwice(t *testing.T) {
 
 	// Someone resolves a thread with no fix, a new bug comes, and the model overlooks the old one.
 	cart.Resolved = true
-	w.author.Write("user.go", userGo[:strings.Index(userGo, "\trows")]+"}\n\nvar first = names[1]\n")
+	w.author.Write("user.go", strings.Replace(userGo, "\trows := open(q)\n", "", 1)+"\nvar first = names[1]\n")
 	third := w.push()
 	w.bugs = []bug{zero, {File: "user.go", Quote: "var first = names[1]", Severity: "LOW", Title: "Off by one", Body: "Indexes start at zero."}}
 	w.has(w.post(1), "posted round 3, with 1 new thread:")

@@ -55,7 +55,7 @@ func TestFormat1DecisionsOpenWhole(t *testing.T) {
 		t.Fatalf("got %d decisions, %v", len(decisions), err)
 	}
 	again, _ := json.MarshalIndent(map[string][]review.Finding{"decisions": decisions}, "", "  ")
-	keeps(t, data[bytes.Index(data, []byte(`"decisions"`)):], again)
+	keeps(t, bytes.Replace(data, []byte(`"format": 1,`), nil, 1), again)
 }
 
 func TestTheSchemaTakesARecordAndRefusesAWrongOne(t *testing.T) {

@@ -129,7 +129,7 @@ func governing(ctx context.Context, w *workspace.Workspace, id *capture.Identity
 	before := *w
 	before.Team, err = config.LoadTeamAt(w.Repo, capture.Branch{Name: "the change's base", Commit: id.BaseSHA})
 	if before.Team.Broken != nil {
-		return w, len(commits), nil // the change mends it, and there is no other to go by
+		before, err = *w, nil // the change mends it, and there is no other to go by
 	}
 	return &before, len(commits), err
 }
