@@ -180,3 +180,10 @@ func TestPreviewIsForOnesOwnPullRequest(t *testing.T) {
 	w.run(w.author, 0, "pr", "7", "--preview")
 	w.run(w.author, 2, "pr", "7", "--preview", "--post")
 }
+func TestAnotherAccountsThreadsAreNotRepeated(t *testing.T) {
+	w := withBugs(t)
+	w.post(0)
+	t.Setenv("GH_TOKEN", "bob")
+	w.has(w.post(0), "3 MEDIUM")
+	w.holds(1, 3, 2)
+}
