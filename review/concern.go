@@ -112,6 +112,9 @@ func likeness(a, b concern) (sum float64) {
 	return sum
 }
 
+// Likeness says how far two findings say the same thing, wherever they are: 0 when they share no word, and 1 when they share all.
+func (f *Finding) Likeness(other *Finding) float64 { return likeness(concernOf(f), concernOf(other)) }
+
 func near(a, b *report) bool {
 	return a.File == b.File && a.Commit == b.Commit && max(a.Line-b.Line, b.Line-a.Line) <= nearby
 }

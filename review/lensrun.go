@@ -37,6 +37,7 @@ type lensRun struct {
 	retried bool
 	// retired holds the attempts of parts that were split or replaced.
 	retired []Attempt
+	usage   Usage
 }
 
 func (l *lensRun) rest(status LensStatus, basis Basis, reason string) {
@@ -74,7 +75,7 @@ func (l *lensRun) entry(findings []Finding) LensEntry {
 	if len(l.parts) > 0 {
 		e = progress(l.lens.Name, l.parts)
 	}
-	e.Required, e.SkillBlob = l.required, l.lens.Blob
+	e.Required, e.SkillBlob, e.Usage = l.required, l.lens.Blob, l.usage
 	if len(l.given) > 0 {
 		e.Scope, e.Model, e.Rung, e.Cached = new(l.scope), l.model, l.rung, len(l.parts) == 0
 	}

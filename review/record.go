@@ -185,6 +185,7 @@ type LensEntry struct {
 	Cached    bool   `json:"cached,omitempty"`
 	ElapsedMS int64  `json:"elapsed_ms,omitempty"`
 	SkillBlob string `json:"skill_blob,omitempty"`
+	Usage     Usage  `json:"usage,omitzero"`
 	// Findings is nil unless the lens is ok: a lens that did not finish has not found "nothing".
 	Findings *int `json:"findings,omitempty"`
 }

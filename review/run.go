@@ -184,12 +184,19 @@ func (r *Run) ran(lens string) bool {
 	return slices.ContainsFunc(r.checks, func(c CheckResult) bool { return checkPrefix+c.Tool == lens && c.Status == CheckRan })
 }
 
-// Spend adds to the review's usage.
-func (r *Run) Spend(u Usage) {
-	r.usage.Requests += u.Requests
-	r.usage.InputTokens += u.InputTokens
-	r.usage.OutputTokens += u.OutputTokens
-	r.usage.CostUSD += u.CostUSD
+// Spend adds what a task has cost to the review's usage, and to its lens's.
+func (r *Run) Spend(t Task, u Usage) {
+	r.usage.add(u)
+	if l := t.part.owner; l != nil {
+		l.usage.add(u)
+	}
+}
+
+func (u *Usage) add(more Usage) {
+	u.Requests += more.Requests
+	u.InputTokens += more.InputTokens
+	u.OutputTokens += more.OutputTokens
+	u.CostUSD += more.CostUSD
 }
 
 // Setback records that a stage outside the run, such as the budget, has failed. An empty reason takes that back.

@@ -36,9 +36,15 @@ func (a *app) prCommand() *cobra.Command {
 				return err
 			}
 			opts, err := a.pullOptions(ctx, &how, pull)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
+			}
+			end, err := a.reportEvents(how.events, &opts, &output)
+			if err != nil {
+				return err
+			}
+			defer end()
+			switch {
 			case how.dryRun:
 				return a.dryRun(ctx, opts, &how.model)
 			case post || !a.wantsWorkbench(&output):

@@ -17,8 +17,9 @@ import (
 
 // reviewFlags say how a change is reviewed.
 type reviewFlags struct {
-	model modelFlags
-	slow  slowFlags
+	model  modelFlags
+	slow   slowFlags
+	events eventsFlag
 
 	spec, depth, lenses         string
 	attempts                    int
@@ -27,14 +28,21 @@ type reviewFlags struct {
 }
 
 func (f *reviewFlags) register(cmd *cobra.Command) {
-	f.model.register(cmd)
+	f.registerEffort(cmd)
 	f.slow.register(cmd)
+	f.events.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.spec, "spec", "", "hold the change to what `FILE` asks for")
-	flags.StringVar(&f.depth, "depth", "", "`full` sends the change to every lens; quick lets one router delegate, and costs less")
-	flags.StringVar(&f.lenses, "lens", "", "run only the lenses `a,b`")
 	flags.BoolVar(&f.noCache, "no-cache", false, "ask again, even where an answer is cached")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would be sent, and to whom, and send nothing")
+}
+
+// registerEffort registers the flags that say who reviews, and how hard they try.
+func (f *reviewFlags) registerEffort(cmd *cobra.Command) {
+	f.model.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.depth, "depth", "", "`full` sends the change to every lens; quick lets one router delegate, and costs less")
+	flags.StringVar(&f.lenses, "lens", "", "run only the lenses `a,b`")
 	flags.DurationVar(&f.model.timeout, "timeout", 5*time.Minute, "the time that each attempt has")
 	flags.IntVar(&f.attempts, "attempts", 3, "the tries that each lens has")
 	flags.IntVar(&f.model.jobs, "jobs", 0, "send `N` requests at once (default 16, or 2 for a local server's preset)")
@@ -95,6 +103,11 @@ Exit codes: 0 passed, 1 findings, 2 could not run, 3 incomplete.`,
 				return err
 			}
 			opts := a.engineOptions(&how, w, t)
+			end, err := a.reportEvents(how.events, &opts, &output)
+			if err != nil {
+				return err
+			}
+			defer end()
 			switch {
 			case how.dryRun:
 				return a.dryRun(cmd.Context(), opts, &how.model)

@@ -11,7 +11,8 @@ type feed struct {
 	mu    sync.Mutex
 	state State
 	// next is closed when state is replaced.
-	next chan struct{}
+	next    chan struct{}
+	observe func(State)
 }
 
 func (f *feed) publish(state State) {
@@ -19,6 +20,9 @@ func (f *feed) publish(state State) {
 	defer f.mu.Unlock()
 	state.Seq, state.Notices = f.state.Seq+1, slices.Clone(state.Notices)
 	f.state = state
+	if f.observe != nil {
+		f.observe(state)
+	}
 	if f.next != nil {
 		close(f.next)
 		f.next = nil

@@ -81,7 +81,7 @@ func (r *round) request(ctx context.Context, f *flight) model.Request {
 	}
 	req.OnUsage = func(u review.Usage) {
 		r.update(func() {
-			r.run.Spend(u)
+			r.run.Spend(t, u)
 			r.spent, f.billed = r.spent+u.InputTokens+u.OutputTokens, f.billed || u.InputTokens > 0
 			r.publish()
 		})

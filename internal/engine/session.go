@@ -43,7 +43,9 @@ type Options struct {
 
 	// Attended says that a user is watching, who can be asked, and is told when the files change.
 	Attended bool
-	Clock    clock.Clock
+	// Observe, unless it is nil, is shown each state as it is published. It must not wait for anything.
+	Observe func(State)
+	Clock   clock.Clock
 }
 
 // Models is the user's choice. With an empty ladder there is none.
@@ -83,6 +85,7 @@ func Start(opts Options) *Session {
 
 func newSession(opts Options) *Session {
 	s := &Session{opts: opts}
+	s.feed.observe = opts.Observe
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	return s
 }
