@@ -60,6 +60,9 @@ func IsCode(name string) bool {
 	return true
 }
 
+// IsTest reports whether a path is named like a test.
+func IsTest(name string) bool { return matchesTable(testGlobs, name) }
+
 // IsLock reports whether a path is a package manager's lock file.
 func IsLock(name string) bool { return matchesTable(lockGlobs, name) }
 

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// margin is the number of unchanged lines shown on each side of a hunk.
+	// margin is the number of unchanged lines shown on each side of a hunk that is in no symbol.
 	margin = 25
 	// contextWidth caps an unchanged line, in bytes. Changed lines are never cut.
 	contextWidth = 400
@@ -35,8 +35,9 @@ func (s Subject) writeFile(b *strings.Builder, f *diffparse.File) {
 		}
 	}
 	for i, h := range f.Hunks {
+		around := s.Code[f.Path()].around(h)
 		if len(lines) > 0 {
-			skipTo(firstLine(h) - margin)
+			skipTo(min(around.Start, firstLine(h)))
 			showThrough(firstLine(h) - 1)
 		}
 		skipTo(firstLine(h))
@@ -44,13 +45,41 @@ func (s Subject) writeFile(b *strings.Builder, f *diffparse.File) {
 			writeLine(b, l)
 		}
 		next = firstLine(h) + h.NewLines
-		end := next + margin - 1
+		end := around.End
 		if i+1 < len(f.Hunks) {
 			end = min(end, firstLine(f.Hunks[i+1])-1)
 		}
 		showThrough(end)
 	}
 	skipTo(len(lines) + 1)
+	if !s.Tight {
+		writeList(b, "uses of what changed in "+pathLabel(f.Path())+", found by names and imports; there may be others", s.Code[f.Path()].Callers, 20)
+	}
+}
+
+// around returns the lines to show for a hunk: from the start of the symbol that its first change is in, to the end of that of its last.
+func (s Surroundings) around(h diffparse.Hunk) Extent {
+	shown := Extent{firstLine(h) - margin, firstLine(h) + h.NewLines + margin - 1}
+	ranges := (&diffparse.File{NewPath: "any", Hunks: []diffparse.Hunk{h}}).Ranges()
+	if len(ranges) == 0 {
+		return shown
+	}
+	if symbol, ok := s.symbolAt(ranges[0].Start); ok {
+		shown.Start = symbol.Start
+	}
+	if symbol, ok := s.symbolAt(ranges[len(ranges)-1].End); ok {
+		shown.End = symbol.End
+	}
+	return shown
+}
+
+func (s Surroundings) symbolAt(line int) (smallest Extent, ok bool) {
+	for _, e := range s.Symbols {
+		if e.Start <= line && line <= e.End && (!ok || e.End-e.Start < smallest.End-smallest.Start) {
+			smallest, ok = e, true
+		}
+	}
+	return smallest, ok
 }
 
 // firstLine returns the first new-side line at or after a hunk's start.

@@ -36,7 +36,20 @@ type Background struct {
 	HouseRules []Document
 	// Public says that the findings may be posted where anyone can read them.
 	Public bool
+	// Code holds what is known of the changed files beyond their diffs, by path.
+	Code map[string]Surroundings
 }
+
+// Surroundings is what a parser knows of one changed file.
+type Surroundings struct {
+	// Symbols are shown whole around a hunk that starts or ends in one, in place of a fixed margin.
+	Symbols []Extent
+	// Callers has an item for each changed symbol that is used elsewhere: its name, and a line for each use.
+	Callers []string
+}
+
+// Extent is a run of lines, both ends included.
+type Extent struct{ Start, End int }
 
 // Document is a named text.
 type Document struct{ Name, Text string }

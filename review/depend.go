@@ -48,6 +48,12 @@ func (c *Change) dependence(edited []diffparse.File) func(*diffparse.File) bool 
 	}
 }
 
+// Dependents returns those of some files that depend on a changed one, going by names alone. It needs no parser.
+func (c *Change) Dependents(paths []string) []string {
+	depends := c.dependence(c.Readable())
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !depends(&diffparse.File{NewPath: path}) })
+}
+
 func notInModuleName(r rune) bool { return strings.ContainsRune(" \t\n./\\:;,'\"(){}<>", r) }
 
 func declare(names map[string]bool, text string) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/folder"
+	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/yamlfile"
 	"github.com/lensreview/lensreview/review"
 )
@@ -31,6 +32,9 @@ type User struct {
 	Guard Guard
 	// FormatOnStop and FixOnStop let the agent hook edit files at the end of a turn.
 	FormatOnStop, FixOnStop bool
+
+	// LanguageServers adds rows to the table, or replaces those of the same name.
+	LanguageServers []lsp.Server
 
 	Settings Settings
 	lenses   []Custom
@@ -84,12 +88,35 @@ func (u *User) fields() yamlfile.Fields {
 		"online":   func(v yamlfile.Value) { u.Online = v.Bool() },
 		"lenses":   func(v yamlfile.Value) { u.lenses = append(u.lenses, readCustom(v, nil, true)...) },
 
+		"language_servers": each(func(v yamlfile.Value) { u.LanguageServers = append(u.LanguageServers, readServer(v)) }),
+
 		"guard": func(v yamlfile.Value) {
 			u.Guard = Guard(v.Choice(string(GuardBlock), string(GuardWarn), string(GuardOff)))
 		},
 		"format_on_stop": func(v yamlfile.Value) { u.FormatOnStop = v.Bool() },
 		"fix_on_stop":    func(v yamlfile.Value) { u.FixOnStop = v.Bool() },
 	}
+}
+
+func readServer(v yamlfile.Value) lsp.Server {
+	s := lsp.Server{Name: v.Key}
+	if !v.IsMapping() {
+		v.Choice("off", "false")
+		return s
+	}
+	v.Read(yamlfile.Fields{
+		"command": func(v yamlfile.Value) {
+			if s.Command = v.Texts(); len(s.Command) == 1 && !filepath.IsAbs(s.Command[0]) {
+				s.Command = strings.Fields(s.Command[0])
+			}
+		},
+		"files":   func(v yamlfile.Value) { s.Files = names(v) },
+		"markers": func(v yamlfile.Value) { s.Markers = names(v) },
+	})
+	if table := lsp.NewTable([]lsp.Server{s}); len(s.Command) == 0 || len(table[0].Files) == 0 {
+		v.Fail("write it like this: {command: [pylsp], files: [.py:python]}", "the language server %s needs a command and its files", v.Key)
+	}
+	return s
 }
 
 func readPrice(v yamlfile.Value) (p Price) {

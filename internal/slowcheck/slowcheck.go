@@ -8,7 +8,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/consent"
+	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
@@ -18,7 +20,7 @@ type Source func(*Subject) []Check
 
 // Sources lists every sort of slow check.
 func Sources() []Source {
-	return []Source{}
+	return []Source{languageServers}
 }
 
 // Check is one tool, ready to run.
@@ -46,6 +48,8 @@ type Options struct {
 	RunChecks bool
 	// All keeps what the change did not introduce.
 	All bool
+	// Servers keeps the working tree's language servers warm between runs. With none, each run starts its own.
+	Servers *lsp.Pool
 }
 
 // Subject is the change to check.
@@ -54,6 +58,8 @@ type Subject struct {
 	Workspace *workspace.Workspace
 	Target    workspace.Target
 	Snapshot  *workspace.Snapshot
+	// Project is the snapshot's, if the caller has made it already.
+	Project *code.Project
 }
 
 // Plan is the checks that a change calls for.

@@ -13,8 +13,8 @@ type Import struct {
 	// Name is what is taken from it: empty for the module itself, and "*" for all its names.
 	Name string
 	// As is the name that it goes by in the file. It is empty where the language decides, as Go does.
-	As   string
-	Line int
+	As            string
+	Line, EndLine int
 }
 
 // Imports returns what the file imports, wherever in the file it does.
@@ -25,7 +25,7 @@ func (t *Tree) Imports() (all []Import) {
 			continue
 		}
 		for _, i := range imports(n) {
-			i.Line = n.Line
+			i.Line, i.EndLine = n.Line, n.EndLine
 			all = append(all, i)
 		}
 	}
@@ -171,4 +171,20 @@ func importsBelow(prefix string, n *Node) (all []Import) {
 		}
 	}
 	return []Import{i}
+}
+
+// DefaultExport returns the name of the symbol that a JavaScript or TypeScript file exports as a whole, or "".
+func (t *Tree) DefaultExport() string {
+	for _, n := range t.Root.Children {
+		var value *Node
+		if assignment := n.ChildOfKind("assignment_expression"); assignment.Child("left").Text() == "module.exports" {
+			value = assignment.Child("right")
+		} else if n.Is("export_statement") && n.ChildOfKind("default") != nil {
+			value = cmp.Or(n.Child("declaration"), n.Child("value"))
+		}
+		if name := cmp.Or(value.Child("name"), value); name.isName() {
+			return name.Text()
+		}
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -31,6 +32,9 @@ func LanguageOf(name string) (Language, bool) {
 	language, ok := extensions()[strings.ToLower(path.Ext(name))]
 	return language, ok
 }
+
+// Languages lists the languages, sorted.
+func Languages() []Language { return slices.Sorted(maps.Keys(dialects())) }
 
 // Family returns one of the languages whose files can use each other's symbols, the same for them all.
 func (l Language) Family() Language {

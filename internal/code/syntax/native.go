@@ -94,12 +94,19 @@ func (l Language) Parse(text string) (*Tree, error) {
 		return nil, err
 	}
 	t := &Tree{Language: l, Broken: parsed.RootNode().HasError(), text: text, native: parsed}
-	runtime.AddCleanup(t, (*sitter.Tree).Close, parsed)
+	t.cleanup = runtime.AddCleanup(t, (*sitter.Tree).Close, parsed)
 	cursor := parsed.Walk()
 	defer cursor.Close()
 	b := builder{grammar: g, tree: t, cursor: cursor, line: 1, nodes: make([]Node, parsed.RootNode().DescendantCount())}
 	t.Root = b.build(nil)
 	return t, nil
+}
+
+// Release frees the parser's memory now, which the garbage collector cannot see and is slow to free. No query may follow.
+func (t *Tree) Release() {
+	t.cleanup.Stop()
+	t.native.Close()
+	t.native = nil
 }
 
 func (g *grammar) parse(text []byte) (*sitter.Tree, error) {

@@ -233,3 +233,11 @@ func shorten(text string) string {
 }
 
 func unquote(text string) string { return strings.Trim(text, "\"'`<>") }
+
+// Detached drops the symbols' nodes, so that keeping the outline does not keep the tree, and returns it.
+func (o Outline) Detached() Outline {
+	for s := range o.All() {
+		s.Node, s.name = nil, nil
+	}
+	return o
+}

@@ -7,6 +7,7 @@ package syntax
 import (
 	"errors"
 	"iter"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -32,8 +33,9 @@ type Tree struct {
 	// Broken says that the file has a syntax error. The rest of it is parsed all the same.
 	Broken bool
 
-	text   string
-	native native
+	text    string
+	native  native
+	cleanup runtime.Cleanup
 }
 
 // Parse parses a file in the language that its name stands for.

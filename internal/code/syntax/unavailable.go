@@ -10,6 +10,9 @@ type native struct{}
 // Parse returns [ErrUnavailable].
 func (Language) Parse(string) (*Tree, error) { return nil, ErrUnavailable }
 
+// Release does nothing.
+func (*Tree) Release() {}
+
 // Query is a compiled tree-sitter query, of which this build has none.
 type Query struct{}
 

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lensreview/lensreview/internal/capture"
+	"github.com/lensreview/lensreview/internal/capture/gitrepo"
+	"github.com/lensreview/lensreview/internal/code"
+	"github.com/lensreview/lensreview/internal/config"
+	"github.com/lensreview/lensreview/internal/lsp"
+	"github.com/lensreview/lensreview/internal/visible"
+	"github.com/lensreview/lensreview/internal/workspace"
+)
+
+func (a *app) codeCommand() *cobra.Command {
+	return group("code", "Outlines, symbols, who uses what, structural search and language servers",
+		append(a.readingCommands(), a.serverCommands()...)...)
+}
+
+// answer is what a code command prints.
+type answer interface {
+	fmt.Stringer
+	Footer() []string
+}
+
+// codeRun is one run of a code command.
+type codeRun struct {
+	*code.Project
+	ctx  context.Context
+	args []string
+}
+
+// codeFlags are those that the code commands share.
+type codeFlags struct {
+	format    string
+	runChecks bool
+	timeout   time.Duration
+	base      string
+}
+
+// codeSubcommand returns a command that opens the project, asks it one thing and prints the answer.
+func codeSubcommand[A answer](a *app, use, short string, args cobra.PositionalArgs, ask func(codeRun) (A, error)) *cobra.Command {
+	var flags codeFlags
+	cmd := &cobra.Command{Use: use, Short: short, Args: arguments(args)}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if flags.format = strings.ToLower(flags.format); flags.format != "text" && flags.format != "json" {
+			return usageError(cmd, fmt.Errorf("--format is text or json here, not %q", flags.format))
+		}
+		p, err := a.openProject(cmd.Context(), &flags, cmd.Name() == "impact")
+		if err != nil {
+			return err
+		}
+		defer p.Servers.Pool.Close()
+		result, err := ask(codeRun{p, cmd.Context(), args})
+		if err != nil {
+			return err
+		}
+		if flags.format == "json" {
+			return printJSON(a, result)
+		}
+		return a.printAnswer(result)
+	}
+	cmd.Flags().StringVar(&flags.format, "format", "text", "print as text or json")
+	switch cmd.Name() {
+	case "impact":
+		cmd.Flags().StringVar(&flags.base, "base", "", "compare with `REF` instead of the default branch")
+	case "search", "grep", "replace", "dump":
+	default:
+		registerRunChecks(cmd, &flags.runChecks)
+		cmd.Flags().DurationVar(&flags.timeout, "timeout", code.UsualTimeout, "the time that a language server has")
+	}
+	return cmd
+}
+
+// printAnswer keeps code and diffs byte for byte for a program that reads them, and safe for a terminal.
+func (a *app) printAnswer(result answer) error {
+	text := result.String()
+	_, isCode := result.(code.Reading)
+	_, isDiff := result.(code.Edit)
+	if f, ok := a.stdout.(*os.File); !isCode && !isDiff || ok && isDevice(f) {
+		text = visible.Text(strings.ReplaceAll(text, "\r\n", "\n"))
+	}
+	if err := a.print(text); err != nil {
+		return err
+	}
+	for _, line := range result.Footer() {
+		fmt.Fprintln(a.stderr, visible.Line(line))
+	}
+	return nil
+}
+
+func isDevice(f *os.File) bool {
+	info, err := f.Stat()
+	return err != nil || info.Mode()&os.ModeCharDevice != 0
+}
+
+// openProject captures the working tree. Outside a repository, or amid conflicts, single files can still be read.
+func (a *app) openProject(ctx context.Context, flags *codeFlags, needsBase bool) (*code.Project, error) {
+	user, err := config.LoadUser()
+	if err != nil {
+		return nil, err
+	}
+	var p *code.Project
+	var s *workspace.Snapshot
+	target := workspace.Target{}.From(flags.base)
+	w, err := workspace.Open(".", target)
+	if err == nil {
+		if s, err = w.Capture(ctx, target); err != nil && !needsBase {
+			s, err = w.Capture(ctx, target.From("HEAD"))
+		}
+	}
+	switch {
+	case err == nil:
+		p = code.New(w, s)
+	case errors.Is(err, capture.ErrNoRepository), errors.Is(err, gitrepo.ErrConflicts):
+		p = code.Folder(absolute("."), err)
+	default:
+		return nil, err
+	}
+	p.Servers = &code.Servers{
+		Table: lsp.NewTable(user.LanguageServers), Pool: lsp.NewPool(p.Root(), a.clock),
+		RunChecks: flags.runChecks, Ask: a.asker(ctx), Timeout: flags.timeout,
+	}
+	return p, nil
+}
+
+// absolute returns a path as the system knows it, through any links in the folders that exist.
+func absolute(name string) string {
+	name, _ = filepath.Abs(name)
+	if resolved, err := filepath.EvalSymlinks(name); err == nil || filepath.Dir(name) == name {
+		return resolved
+	}
+	return filepath.Join(absolute(filepath.Dir(name)), filepath.Base(name))
+}
+
+// path turns a name that the user typed into the project's.
+func (r codeRun) path(name string) string {
+	if inside, err := filepath.Rel(r.Root(), absolute(name)); err == nil {
+		name = inside
+	}
+	return filepath.ToSlash(name)
+}
+
+func (r codeRun) paths(names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, r.path(name))
+	}
+	return paths
+}

@@ -1,0 +1,158 @@
+// Package edit shows changes to several files as a diff, and makes all of them or none.
+package edit
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/capture/linediff"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/secret"
+)
+
+// ErrMoved means that a file is no longer what an edit was made for.
+var ErrMoved = hint.With(errors.New("it has changed since the edit was worked out"), "nothing was written; preview the edit again")
+
+// File is a change to one file. Paths are slash-separated, from the root.
+type File struct {
+	// Path is empty for a new file, and NewPath for one that is deleted.
+	Path, NewPath string
+	Before, After string
+}
+
+// Plan is changes to different files.
+type Plan []File
+
+// Splice replaces the bytes from Start to End.
+type Splice struct {
+	Start, End int
+	Text       string
+}
+
+// Spliced returns text with splices made, in its own line endings. It refuses splices that overlap.
+func Spliced(text string, splices []Splice) (string, error) {
+	var b strings.Builder
+	first, _, _ := strings.Cut(text, "\n")
+	at := 0
+	for _, s := range slices.SortedStableFunc(slices.Values(splices), func(a, b Splice) int { return a.Start - b.Start }) {
+		if s.Start < at || s.End < s.Start || s.End > len(text) {
+			return "", errors.New("the edits overlap, or lie outside the file")
+		}
+		if strings.HasSuffix(first, "\r") {
+			s.Text = strings.ReplaceAll(strings.ReplaceAll(s.Text, "\r\n", "\n"), "\n", "\r\n")
+		}
+		b.WriteString(text[at:s.Start])
+		b.WriteString(s.Text)
+		at = s.End
+	}
+	return b.String() + text[at:], nil
+}
+
+// Diff returns the plan as a unified diff, with secrets masked.
+func (p Plan) Diff() string {
+	var files []diffparse.File
+	for _, f := range p {
+		files = append(files, diffparse.File{OldPath: f.Path, NewPath: f.NewPath, Hunks: linediff.Hunks(secret.Mask(f.Before), secret.Mask(f.After))})
+	}
+	var b strings.Builder
+	_ = diffparse.Write(&b, files) // a Builder takes everything
+	return b.String()
+}
+
+// Digest differs for any two plans that differ, in what they find or in what they leave.
+func (p Plan) Digest() string {
+	sum := sha256.New()
+	for _, f := range p {
+		fmt.Fprintf(sum, "%q", f)
+	}
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
+}
+
+// Reverse returns the plan that takes this one back.
+func (p Plan) Reverse() (back Plan) {
+	for _, f := range slices.Backward(p) {
+		back = append(back, File{f.NewPath, f.Path, f.After, f.Before})
+	}
+	return back
+}
+
+// Apply makes the changes under root, and keeps the files' modes. If any file has moved on or cannot be written, none is changed.
+func (p Plan) Apply(root string) error {
+	for _, f := range p {
+		if err := f.check(root); err != nil {
+			return err
+		}
+	}
+	for i, f := range p {
+		if err := f.apply(root); err != nil {
+			for _, back := range p[:i].Reverse() {
+				err = errors.Join(err, back.apply(root))
+			}
+			return hint.With(fmt.Errorf("cannot write the edit: %w", err), "check that the files and their folders can be written to")
+		}
+	}
+	return nil
+}
+
+func (f File) check(root string) error {
+	for _, name := range []string{f.Path, f.NewPath} {
+		if name != "" && !isPlain(root, name) {
+			return fmt.Errorf("%q is outside the repository's own files, or behind a link, and is not edited", name)
+		}
+	}
+	if f.Path != "" {
+		if data, err := os.ReadFile(filepath.Join(root, f.Path)); err != nil || string(data) != f.Before {
+			return fmt.Errorf("%s: %w", f.Path, ErrMoved)
+		}
+	}
+	if _, err := os.Lstat(filepath.Join(root, f.NewPath)); f.NewPath != "" && f.NewPath != f.Path && err == nil {
+		return fmt.Errorf("%s exists already", f.NewPath)
+	}
+	return nil
+}
+
+// isPlain reports whether a path stays under root, and goes through no link and no git folder.
+func isPlain(root, name string) bool {
+	for part := range strings.SplitSeq(filepath.ToSlash(name), "/") {
+		root = filepath.Join(root, part)
+		if info, err := os.Lstat(root); strings.EqualFold(part, ".git") || err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return false
+		}
+	}
+	return filepath.IsLocal(name)
+}
+
+func (f File) apply(root string) error {
+	from, to := filepath.Join(root, f.Path), filepath.Join(root, f.NewPath)
+	if f.NewPath == "" {
+		return os.Remove(from)
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	if f.Path == "" {
+		return maybe.WriteFile(to, []byte(f.After), 0o666)
+	}
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	if err := maybe.WriteFile(to, []byte(f.After), info.Mode().Perm()); err != nil {
+		return err
+	}
+	if err = os.Chmod(to, info.Mode().Perm()); err == nil && from != to {
+		if err = os.Remove(from); err != nil {
+			_ = os.Remove(to)
+		}
+	}
+	return err
+}

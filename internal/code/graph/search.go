@@ -1,0 +1,79 @@
+package graph
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// Hit is a symbol that a search found.
+type Hit struct {
+	Symbol
+	Score float64 `json:"score"`
+}
+
+// document is a symbol, by its row in its file.
+type document struct {
+	file *file
+	row  int
+}
+
+// Search ranks symbols by BM25 over the words of identifiers, and returns the best few and how many matched.
+func (x *Index) Search(query string, most int) (hits []Hit, total int) {
+	words := lenses.Words(query)
+	scores := x.score(slices.Compact(slices.Sorted(slices.Values(words))))
+	ranked := make([]document, 0, len(scores))
+	for d := range scores {
+		ranked = append(ranked, d)
+	}
+	slices.SortFunc(ranked, func(a, b document) int {
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), strings.Compare(a.file.Path, b.file.Path), a.row-b.row)
+	})
+	// Only the leaders are looked at more closely: a symbol named just as asked goes first, and a test's gives way.
+	symbols := map[*file][]Symbol{}
+	for _, d := range ranked[:min(len(ranked), 200+most)] {
+		if symbols[d.file] == nil {
+			symbols[d.file] = d.file.symbols()
+		}
+		hit := Hit{symbols[d.file][d.row], scores[d]}
+		if slices.Equal(lenses.Words(hit.Name), words) || slices.Equal(lenses.Words(hit.Qualified()), words) {
+			hit.Score *= 1.5
+		}
+		if lenses.IsTest(hit.File) {
+			hit.Score *= 0.7
+		}
+		hit.Score = math.Round(hit.Score*100) / 100
+		hits = append(hits, hit)
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits[:min(len(hits), most)], len(ranked)
+}
+
+func (x *Index) score(words []string) map[document]float64 {
+	const k1, b = 1.2, 0.3 // length counts for little, or constants would beat every function
+	var documents, length float64
+	for _, f := range x.files {
+		for _, n := range f.Lengths {
+			documents, length = documents+1, length+float64(n)
+		}
+	}
+	scores := map[document]float64{}
+	for _, word := range words {
+		counts := map[document]float64{}
+		for _, f := range x.files {
+			for posting := range strings.FieldsSeq(strings.Join(f.Words.find(word), "")) {
+				row, _ := strconv.ParseInt(posting[:len(posting)-1], 36, 0)
+				counts[document{f, int(row)}] = float64(posting[len(posting)-1] - '0')
+			}
+		}
+		rarity := math.Log(1 + (documents-float64(len(counts))+0.5)/(float64(len(counts))+0.5))
+		for d, count := range counts {
+			scores[d] += rarity * count * (k1 + 1) / (count + k1*(1-b+b*float64(d.file.Lengths[d.row])*documents/length))
+		}
+	}
+	return scores
+}

@@ -1,0 +1,216 @@
+package code
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/code/graph"
+	"github.com/lensreview/lensreview/internal/code/syntax"
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// Found is the result of a search for symbols.
+type Found struct {
+	Basis
+	Hits []Hit `json:"hits"`
+	// Total counts the symbols that have any of the words.
+	Total int `json:"total"`
+}
+
+// Hit is a symbol, with the line that declares it.
+type Hit struct {
+	graph.Hit
+	Text string `json:"text"`
+}
+
+// Search returns the symbols that best fit some words, at most so many.
+func (p *Project) Search(ctx context.Context, words string, most int) (Found, error) {
+	if len(lenses.Words(words)) == 0 {
+		return Found{}, errors.New("there is no word to search for")
+	}
+	x, err := p.Graph(ctx)
+	if err != nil {
+		return Found{}, err
+	}
+	hits, total := x.Search(words, most)
+	found := Found{graphBasis(x), []Hit{}, total}
+	for _, h := range hits {
+		found.Hits = append(found.Hits, Hit{h, p.Line(h.File, h.Line)})
+	}
+	return found, nil
+}
+
+func graphBasis(x *graph.Index) Basis {
+	b := backedBy(ByGraph)
+	if unparsed := x.Unparsed(); len(unparsed) > 0 {
+		b.note("%s took too long to parse, such as %s: their symbols are unknown, and their uses guessed", count(len(unparsed), "file"), unparsed[0])
+	}
+	return b
+}
+
+// Impact is the blast radius of a change or of a file.
+type Impact struct {
+	Basis
+	// Symbols are those whose users were followed.
+	Symbols []graph.Symbol `json:"symbols"`
+	graph.Impact
+}
+
+// Impact returns the files that depend on a file or, with none given, on what the change alters, to a depth.
+func (p *Project) Impact(ctx context.Context, file string, depth int) (impact Impact, err error) {
+	if file != "" {
+		if _, err := p.Text(file); err != nil {
+			return impact, err
+		}
+	}
+	x, err := p.Graph(ctx)
+	if err != nil {
+		return impact, err
+	}
+	impact = Impact{Basis: graphBasis(x), Symbols: []graph.Symbol{}}
+	var whole []string
+	if file != "" {
+		parsed, err := p.parse(file)
+		if err != nil {
+			return impact, fmt.Errorf("%s: %w", file, err)
+		}
+		impact.Symbols, whole = append(impact.Symbols, reachable(file, parsed.outline)...), []string{file}
+	} else {
+		whole = p.followChange(&impact)
+	}
+	if impact.Impact, err = x.Impact(ctx, impact.Symbols, whole, depth); impact.Unfollowed > 0 {
+		impact.note("the users of %s were not followed", count(impact.Unfollowed, "more symbol"))
+	}
+	return impact, err
+}
+
+// followChange adds the symbols that the change alters, and returns the files that it takes away.
+func (p *Project) followChange(impact *Impact) (gone []string) {
+	var unknown []string
+	for _, f := range p.snapshot.Readable() {
+		if _, err := p.parse(f.NewPath); err != nil && f.NewPath != "" && lenses.IsCode(f.NewPath) {
+			unknown = append(unknown, f.NewPath)
+		}
+		for _, c := range p.changedSymbols(&f) {
+			impact.Symbols = append(impact.Symbols, c.Symbol)
+		}
+		if f.OldPath != "" && f.OldPath != f.NewPath && !f.Copy {
+			gone = append(gone, f.OldPath)
+		}
+	}
+	if len(unknown) > 0 {
+		impact.note("what depends on %s is not known, such as %s: they could not be parsed", count(len(unknown), "changed file"), unknown[0])
+	}
+	return gone
+}
+
+// reachable returns the symbols that code elsewhere could name.
+func reachable(file string, o syntax.Outline) (all []graph.Symbol) {
+	for _, s := range o {
+		if s.Kind != syntax.Callback && s.Kind != syntax.Implementation {
+			all = append(all, graph.SymbolOf(file, s))
+		}
+		if !s.Kind.Callable() {
+			all = append(all, reachable(file, s.Members)...)
+		}
+	}
+	return all
+}
+
+// changed is a symbol that the change alters, adds or removes.
+type changed struct {
+	graph.Symbol
+	added, removed bool
+}
+
+// changedSymbols returns the symbols that a file's diff touches. A class counts only where it is touched outside its members.
+func (p *Project) changedSymbols(f *diffparse.File) (all []changed) {
+	now, _ := p.parse(f.NewPath) // one that cannot be parsed has no symbols
+	text, _ := p.snapshot.UnmaskedOld(f.OldPath)
+	before, _ := parseText(f.OldPath, text)
+	is, was := reachable(f.NewPath, now.outline), reachable(f.OldPath, before.outline)
+	touched := map[string]bool{}
+	for _, l := range f.Changed() {
+		side, line := is, l.New
+		if l.Kind == diffparse.Removed {
+			side, line = was, l.Old
+		}
+		if s, ok := graph.Holder(side, line); ok {
+			touched[s.Qualified()] = true
+		}
+	}
+	has := func(side []graph.Symbol, s graph.Symbol) bool {
+		return slices.ContainsFunc(side, func(other graph.Symbol) bool { return other.Name == s.Name && other.Owner == s.Owner })
+	}
+	for _, s := range was {
+		if !has(is, s) {
+			s.Line, s.EndLine = 0, 0
+			all = append(all, changed{Symbol: s, removed: true})
+		}
+	}
+	for _, s := range is {
+		if touched[s.Qualified()] {
+			all = append(all, changed{Symbol: s, added: !has(was, s)})
+		}
+	}
+	return all
+}
+
+// Caller is a use of a symbol, with its line's text and the symbol that has that line.
+type Caller struct {
+	graph.Use
+	In   string `json:"in,omitempty"`
+	Text string `json:"text"`
+}
+
+// Callers is who uses one symbol.
+type Callers struct {
+	Symbol graph.Symbol `json:"symbol"`
+	// Some holds the most telling uses, and Total counts them all.
+	Some  []Caller `json:"callers"`
+	Total int      `json:"total"`
+}
+
+// CallersAt returns who uses the symbol that has a line, at most so many. It does not wait for a cold graph.
+func (p *Project) CallersAt(ctx context.Context, file string, line, most int) (Callers, error) {
+	x, err := p.WarmGraph(ctx)
+	if err != nil {
+		return Callers{}, err
+	}
+	parsed, err := p.parse(file)
+	if err != nil {
+		return Callers{}, fmt.Errorf("%s: %w", file, err)
+	}
+	s, ok := graph.Holder(reachable(file, parsed.outline), line)
+	if !ok {
+		return Callers{}, fmt.Errorf("%s:%d is in no symbol", file, line)
+	}
+	return p.callers(x, s, most), nil
+}
+
+// callers puts first the uses that are sure, outside tests and not in the change, where a break is least likely to be seen. An import is no use.
+func (p *Project) callers(x *graph.Index, s graph.Symbol, most int) Callers {
+	uses := slices.DeleteFunc(x.Uses(s), func(u graph.Use) bool { return u.Import })
+	ranks := map[graph.Use]int{}
+	for _, u := range uses {
+		shown := false
+		if f := p.snapshot.Diff.File(u.File); f != nil {
+			_, shown = f.Line(u.Line)
+		}
+		for _, worse := range []bool{u.Guess, shown, lenses.IsTest(u.File), !u.Call} {
+			if ranks[u] *= 2; worse {
+				ranks[u]++
+			}
+		}
+	}
+	slices.SortStableFunc(uses, func(a, b graph.Use) int { return ranks[a] - ranks[b] })
+	c := Callers{Symbol: s, Total: len(uses)}
+	for _, u := range uses[:min(len(uses), most)] {
+		in, _ := graph.Holder(x.Symbols(u.File), u.Line)
+		c.Some = append(c.Some, Caller{u, in.Qualified(), p.Line(u.File, u.Line)})
+	}
+	return c
+}

@@ -1,0 +1,155 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/code/graph"
+	"github.com/lensreview/lensreview/internal/code/syntax"
+	"github.com/lensreview/lensreview/internal/lsp"
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// Outline is what a file declares.
+type Outline struct {
+	Basis
+	File    string  `json:"file"`
+	Lines   int     `json:"lines"`
+	Symbols []Entry `json:"symbols"`
+	// WorthReading names the three symbols to read first.
+	WorthReading []string `json:"worth_reading,omitempty"`
+	// Window is the start of a file whose symbols cannot be known.
+	Window *Excerpt `json:"window,omitempty"`
+}
+
+// Entry is a symbol of an [Outline].
+type Entry struct {
+	*syntax.Symbol
+	// UsedBy lists the other files that use it.
+	UsedBy  []string `json:"used_by,omitempty"`
+	Flags   []string `json:"flags,omitempty"`
+	Members []Entry  `json:"members,omitempty"`
+}
+
+// symbols returns a file's outline from its parser, else from its language server, else none, with a note of why.
+func (p *Project) symbols(ctx context.Context, name string) (syntax.Outline, Basis) {
+	file, err := p.parse(name)
+	basis := backedBy(BySyntax)
+	if file.broken {
+		basis.note("the file has a syntax error, so symbols near it may be missing")
+	}
+	if err == nil {
+		return file.outline, basis
+	}
+	basis = backedBy(ByNone)
+	basis.note("%v", err)
+	if p.Servers != nil {
+		outline, err := p.serverSymbols(ctx, name)
+		if err == nil {
+			return outline, backedBy(ByServer)
+		}
+		basis.note("%v", err)
+	}
+	return nil, basis
+}
+
+func (p *Project) serverSymbols(ctx context.Context, name string) (syntax.Outline, error) {
+	return serve(ctx, p, name, func(ctx context.Context, l lsp.Launch) (syntax.Outline, error) {
+		found, err := p.Servers.Pool.Symbols(ctx, l, name)
+		return outlineOf(found, ""), err
+	})
+}
+
+func outlineOf(found []lsp.Symbol, owner string) (o syntax.Outline) {
+	for _, s := range found {
+		o = append(o, &syntax.Symbol{
+			Name: secret.Mask(s.Name), Kind: syntax.Kind(s.Kind), Owner: owner, FirstLine: s.Line, Line: s.Line, EndLine: s.EndLine,
+			Doc: secret.Mask(s.Detail), Members: outlineOf(s.Members, s.Name),
+		})
+	}
+	return o
+}
+
+// Outline returns a file's symbols, and ranks them by the words of focus if there are any. It waits a moment for a cold graph, and no longer.
+func (p *Project) Outline(ctx context.Context, name, focus string) (Outline, error) {
+	const patience, windowLines = 2 * time.Second, 60
+	text, err := p.Text(name)
+	if err != nil {
+		return Outline{}, err
+	}
+	symbols, basis := p.symbols(ctx, name)
+	o := Outline{Basis: basis, File: name, Lines: len(splitLines(text))}
+	var x *graph.Index
+	switch basis.BackedBy[0] {
+	case ByNone:
+		o.Window = new(excerpt(name, text, 1, windowLines))
+	case BySyntax:
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		if x, err = p.Graph(ctx); errors.Is(err, context.DeadlineExceeded) {
+			o.note("who uses each symbol is left out: %v; code impact or code search finishes it", ErrCold)
+		} else if err != nil {
+			o.note("who uses each symbol is left out: %v", err)
+		} else {
+			o.BackedBy = append(o.BackedBy, ByGraph)
+		}
+	}
+	o.Symbols = entries(x, name, symbols)
+	o.WorthReading = worthReading(o.Symbols, focus)
+	return o, nil
+}
+
+func entries(x *graph.Index, name string, symbols syntax.Outline) []Entry {
+	all := []Entry{}
+	for _, s := range symbols {
+		e := Entry{Symbol: s, Members: entries(x, name, s.Members)}
+		if x != nil && s.Kind != syntax.Callback && s.Kind != syntax.Implementation {
+			for _, u := range x.Uses(graph.SymbolOf(name, s)) {
+				if u.File != name && !u.Guess {
+					e.UsedBy = append(e.UsedBy, u.File)
+				}
+			}
+			e.UsedBy = slices.Compact(e.UsedBy)
+		}
+		if s.Complexity > syntax.MaxComplexity {
+			e.Flags = append(e.Flags, fmt.Sprint("complexity ", s.Complexity))
+		}
+		if s.FanOut > syntax.MaxFanOut {
+			e.Flags = append(e.Flags, fmt.Sprint("fan-out ", s.FanOut))
+		}
+		all = append(all, e)
+	}
+	return all
+}
+
+// worthReading ranks by the words of the focus, and then by how much depends on a symbol and how much happens in it.
+func worthReading(top []Entry, focus string) (names []string) {
+	score := func(e Entry) float64 {
+		worth := math.Log2(1+float64(len(e.UsedBy))) + math.Log2(1+float64(e.Complexity))
+		for _, word := range lenses.Words(focus) {
+			if slices.Contains(lenses.Words(e.Qualified()), word) {
+				worth += 100
+			} else if slices.Contains(lenses.Words(e.Signature+" "+e.Doc), word) {
+				worth += 30
+			}
+		}
+		return worth
+	}
+	all, scores := slices.Clone(top), map[*syntax.Symbol]float64{}
+	for i := 0; i < len(all); i++ {
+		if scores[all[i].Symbol] = score(all[i]); !all[i].Kind.Callable() {
+			all = append(all, all[i].Members...)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Entry) int { return cmp.Compare(scores[b.Symbol], scores[a.Symbol]) })
+	for _, e := range all[:min(len(all), 3)] {
+		names = append(names, e.Qualified())
+	}
+	return names
+}

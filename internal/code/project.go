@@ -1,0 +1,225 @@
+// Package code answers questions about a repository's code: outlines, symbols, who uses what,
+// structural search, and whatever a language server knows.
+//
+// Paths are slash-separated and start at the root. Text comes from a snapshot, so secrets are
+// masked, and ignored and credentials files cannot be read. Each answer says what backed it.
+package code
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/lensreview/lensreview/internal/capture"
+	"github.com/lensreview/lensreview/internal/capture/gitrepo"
+	"github.com/lensreview/lensreview/internal/code/graph"
+	"github.com/lensreview/lensreview/internal/code/syntax"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/internal/workspace"
+)
+
+// Backing is where an answer came from.
+type Backing string
+
+// The backings.
+const (
+	BySyntax Backing = "syntax"
+	ByGraph  Backing = "graph"
+	ByServer Backing = "language server"
+	ByNone   Backing = "none"
+)
+
+// Basis is part of every answer.
+type Basis struct {
+	BackedBy []Backing `json:"backed_by"`
+	// Notes say what the answer may lack, and why.
+	Notes []string `json:"notes,omitempty"`
+}
+
+func backedBy(b ...Backing) Basis { return Basis{BackedBy: b} }
+
+func (b *Basis) note(format string, args ...any) {
+	b.Notes = append(b.Notes, fmt.Sprintf(format, args...))
+}
+
+// Project is one state of a repository's files. It is safe for concurrent use. After an edit, make a new one: that costs little.
+type Project struct {
+	// Servers is nil where no language server may be asked.
+	Servers *Servers
+
+	root string
+	// w and snapshot are nil for a plain folder.
+	w        *workspace.Workspace
+	snapshot *workspace.Snapshot
+
+	outlines sync.Map // of a func() (parsed, error), by path
+	open     func() (*graph.Index, error)
+	// building is held while the graph is completed, and ready is set once it has been.
+	building chan struct{}
+	ready    atomic.Pointer[graph.Index]
+}
+
+// New returns the project that a snapshot shows.
+func New(w *workspace.Workspace, s *workspace.Snapshot) *Project {
+	p := &Project{root: w.Root(), w: w, snapshot: s, building: make(chan struct{}, 1)}
+	p.open = sync.OnceValues(func() (*graph.Index, error) {
+		if s.Read == nil {
+			return nil, errors.New("a diff alone has no graph")
+		}
+		source := graph.Source{Read: s.Unmasked, Cache: w.Store.Cache()}
+		for _, e := range s.Entries() {
+			if e.Mode != gitrepo.ModeSymlink && !strings.Contains("/"+e.Path, "/node_modules/") {
+				source.Files = append(source.Files, graph.File{Path: e.Path, Blob: e.Blob})
+			}
+		}
+		return graph.Open(source)
+	})
+	return p
+}
+
+// Folder returns a project for files that no snapshot can be taken of, for a reason. It reads single files, and has no graph.
+func Folder(root string, reason error) *Project {
+	return &Project{root: root, open: func() (*graph.Index, error) { return nil, reason }, building: make(chan struct{}, 1)}
+}
+
+// Root returns the folder that paths start from.
+func (p *Project) Root() string { return p.root }
+
+// Text returns a file's text.
+func (p *Project) Text(name string) (string, error) {
+	if p.snapshot != nil && p.snapshot.Read != nil {
+		if text, ok := p.snapshot.Read(name); ok {
+			return text, nil
+		}
+	}
+	full := filepath.Join(p.root, name)
+	info, err := os.Stat(full)
+	switch {
+	case !filepath.IsLocal(name):
+		return "", fmt.Errorf("%q is outside the repository", name)
+	case err != nil:
+		return "", hint.With(fmt.Errorf("there is no file %q", name), "check its spelling")
+	case !info.Mode().IsRegular():
+		return "", fmt.Errorf("%q is not a file", name)
+	case info.Size() > gitrepo.MaxFileSize:
+		return "", fmt.Errorf("%s: %w", name, gitrepo.ErrTooLarge)
+	case p.snapshot != nil || capture.IsCredentials(name):
+		return "", fmt.Errorf("%q is ignored, binary or a credentials file, and is not read", name)
+	}
+	data, err := os.ReadFile(full)
+	return secret.Mask(string(data)), err
+}
+
+// Files returns the files at or below some paths, or all with none.
+func (p *Project) Files(paths ...string) (names []string, err error) {
+	if p.snapshot == nil {
+		_, err = p.open()
+		return nil, err
+	}
+	found := map[string]bool{}
+	for _, e := range p.snapshot.Entries() {
+		within := len(paths) == 0
+		for _, at := range paths {
+			if at == "." || at == e.Path || strings.HasPrefix(e.Path, at+"/") {
+				within, found[at] = true, true
+			}
+		}
+		if within && e.Mode != gitrepo.ModeSymlink && !capture.IsCredentials(e.Path) {
+			names = append(names, e.Path)
+		}
+	}
+	if i := slices.IndexFunc(paths, func(at string) bool { return !found[at] }); i >= 0 {
+		return nil, hint.With(fmt.Errorf("%q is no file or folder of the repository", paths[i]), "check its spelling, and that it is not ignored")
+	}
+	return names, nil
+}
+
+// Graph returns the graph, and builds what it lacks. That goes on from where an earlier call was stopped, even in another process.
+func (p *Project) Graph(ctx context.Context) (*graph.Index, error) {
+	return p.build(ctx, runtime.GOMAXPROCS(0))
+}
+
+// WarmUp is [Project.Graph] for the background: it leaves half of the processors to other work.
+func (p *Project) WarmUp(ctx context.Context) error {
+	_, err := p.build(ctx, runtime.GOMAXPROCS(0)/2)
+	return err
+}
+
+func (p *Project) build(ctx context.Context, workers int) (*graph.Index, error) {
+	if x := p.ready.Load(); x != nil {
+		return x, nil
+	}
+	x, err := p.open()
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case p.building <- struct{}{}:
+		defer func() { <-p.building }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if err := x.Complete(ctx, workers); err != nil {
+		return nil, err
+	}
+	p.ready.Store(x)
+	return x, nil
+}
+
+// ErrCold means that the graph is not built yet.
+var ErrCold = errors.New("the graph of the repository is not built yet")
+
+// WarmGraph returns the graph if no more than a few files are missing from it, and else [ErrCold].
+func (p *Project) WarmGraph(ctx context.Context) (*graph.Index, error) {
+	const few = 64
+	if x := p.ready.Load(); x != nil {
+		return x, nil
+	}
+	x, err := p.open()
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case p.building <- struct{}{}:
+		missing := len(x.Missing())
+		if <-p.building; missing <= few {
+			return p.Graph(ctx)
+		}
+	default:
+	}
+	return nil, ErrCold
+}
+
+// parsed is what is kept of a file's tree.
+type parsed struct {
+	outline syntax.Outline
+	broken  bool
+}
+
+func (p *Project) parse(name string) (parsed, error) {
+	once, _ := p.outlines.LoadOrStore(name, sync.OnceValues(func() (parsed, error) {
+		text, err := p.Text(name)
+		if err != nil {
+			return parsed{}, err
+		}
+		return parseText(name, text)
+	}))
+	return once.(func() (parsed, error))()
+}
+
+func parseText(name, text string) (parsed, error) {
+	tree, err := syntax.Parse(name, text)
+	if err != nil {
+		return parsed{}, err
+	}
+	defer tree.Release()
+	return parsed{tree.Outline().Detached(), tree.Broken}, nil
+}

@@ -1,0 +1,145 @@
+package code
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lensreview/lensreview/internal/code/syntax"
+	"github.com/lensreview/lensreview/internal/hint"
+)
+
+const (
+	// smallRead is the most lines that are widened to their symbol, and longestUnit the longest symbol that they are widened to.
+	smallRead, longestUnit = 60, 200
+)
+
+// Excerpt is some lines of a file, verbatim.
+type Excerpt struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	EndLine int    `json:"end_line"`
+	// Symbol names what the lines are, if they are a whole symbol.
+	Symbol string `json:"symbol,omitempty"`
+	Text   string `json:"text"`
+}
+
+// Reading is the answer to a read.
+type Reading struct {
+	Basis
+	Excerpt
+}
+
+func splitLines(text string) []string { return slices.Collect(strings.Lines(text)) }
+
+func excerpt(name, text string, start, end int) Excerpt {
+	lines := splitLines(text)
+	end = min(end, len(lines))
+	return Excerpt{File: name, Line: start, EndLine: end, Text: strings.Join(lines[min(start-1, end):end], "")}
+}
+
+// Symbol returns one symbol with its comment. The name may be qualified, as in "Server.Close", and "#2" after it picks the second of that name.
+func (p *Project) Symbol(ctx context.Context, file, name string) (Reading, error) {
+	text, err := p.Text(file)
+	if err != nil {
+		return Reading{}, err
+	}
+	outline, basis := p.symbols(ctx, file)
+	if basis.BackedBy[0] == ByNone {
+		return Reading{}, hint.With(fmt.Errorf("the symbols of %s are not known: %s", file, strings.Join(basis.Notes, "; ")), "read some of its lines instead")
+	}
+	name, nth := cutOrdinal(name)
+	found := named(outline, name)
+	if nth > len(found) {
+		return Reading{}, hint.With(fmt.Errorf("%s has %s named %q", file, count(len(found), "symbol"), name), "its outline lists them")
+	}
+	s := found[nth-1]
+	r := Reading{basis, excerpt(file, text, s.FirstLine, s.EndLine)}
+	r.Symbol = s.Qualified()
+	for i, other := range found[:min(len(found), 10)] {
+		if other != s {
+			r.note("%s#%d is %s, at line %d", name, i+1, other.Qualified(), other.Line)
+		}
+	}
+	return r, nil
+}
+
+// named returns the symbols of a name. Those whose whole name it is come first.
+func named(o syntax.Outline, name string) syntax.Outline {
+	var whole, members syntax.Outline
+	for s := range o.All() {
+		if s.Qualified() == strings.ReplaceAll(name, "::", ".") || s.Qualified() == name {
+			whole = append(whole, s)
+		} else if s.Name == name {
+			members = append(members, s)
+		}
+	}
+	return append(whole, members...)
+}
+
+// cutOrdinal splits "name#2". With no number it is the first.
+func cutOrdinal(name string) (string, int) {
+	if i := strings.LastIndex(name, "#"); i > 0 {
+		if n, err := strconv.Atoi(name[i+1:]); err == nil && n > 0 {
+			return name[:i], n
+		}
+	}
+	return name, 1
+}
+
+// Read returns some lines. Up to 60 are widened to the symbol that holds them, if that has at most 200.
+func (p *Project) Read(ctx context.Context, file string, start, end int) (Reading, error) {
+	text, err := p.Text(file)
+	if err != nil {
+		return Reading{}, err
+	}
+	if lines := len(splitLines(text)); start < 1 || end < start || start > lines {
+		return Reading{}, fmt.Errorf("%s has no lines %d-%d: it has %s", file, start, end, count(lines, "line"))
+	}
+	r := Reading{backedBy(ByNone), excerpt(file, text, start, end)}
+	if r.EndLine-start >= smallRead {
+		return r, nil
+	}
+	outline, basis := p.symbols(ctx, file)
+	r.Basis = basis
+	if s := unit(outline, start, r.EndLine); s != nil {
+		r.Excerpt = excerpt(file, text, s.FirstLine, s.EndLine)
+		r.Symbol = s.Qualified()
+	}
+	return r, nil
+}
+
+// unit returns the symbol to read for some lines: the outermost named function that is not too long, else the innermost symbol that is not. It may be nil.
+func unit(o syntax.Outline, start, end int) *syntax.Symbol {
+	around := slices.DeleteFunc(o.Around(start, end), func(s *syntax.Symbol) bool { return s.EndLine-s.FirstLine >= longestUnit })
+	for i, s := range around {
+		if s.Kind == syntax.Function || s.Kind == syntax.Method || i == len(around)-1 {
+			return s
+		}
+	}
+	return nil
+}
+
+// Line returns one line of a file without the space around it, cut if it is long, or "" if it cannot be read.
+func (p *Project) Line(file string, n int) string {
+	const widest = 200
+	text, _ := p.Text(file)
+	for line := range strings.Lines(text) {
+		if n--; n == 0 {
+			if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); len(line) > widest {
+				return strings.ToValidUTF8(line[:widest], "") + "…"
+			}
+			return line
+		}
+	}
+	return ""
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,230 @@
+package slowcheck
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/clock"
+	"github.com/lensreview/lensreview/internal/code"
+	"github.com/lensreview/lensreview/internal/config"
+	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/lsp"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/lenses"
+	"github.com/lensreview/lensreview/review"
+)
+
+const (
+	lspTool = "lsp"
+	// mostDependents bounds the unchanged files that servers are asked about.
+	mostDependents = 100
+)
+
+// languageServers asks the installed servers about the changed files, and the files that depend on them.
+func languageServers(s *Subject) []Check {
+	user, err := config.LoadUser()
+	if err != nil {
+		return []Check{{Tool: lspTool, Status: review.CheckFailed, Reason: err.Error()}}
+	}
+	d := &diagnosis{Subject: s, table: lsp.NewTable(user.LanguageServers), project: cmp.Or(s.Project, code.New(s.Workspace, s.Snapshot))}
+	for _, f := range s.Snapshot.Readable() {
+		d.changed = append(d.changed, f.Path())
+	}
+	jobs, unserved := code.Assign(d.table, s.Workspace.Root(), d.changed)
+	for _, file := range unserved {
+		if _, ok := d.table.Usual(file); ok && lenses.IsCode(file) {
+			err := code.NoServer(d.table, file)
+			d.say(fmt.Sprintf("%v (%s)", err, hint.Of(err)))
+		}
+	}
+	for _, job := range jobs {
+		d.commands = append(d.commands, job.Shown)
+	}
+	switch {
+	case len(jobs) > 0:
+		return []Check{{Tool: lspTool, Commands: d.commands, Run: d.run}}
+	case len(d.remarks) > 0:
+		return []Check{{Tool: lspTool, Status: review.CheckUnavailable, Reason: strings.Join(d.remarks, "; ")}}
+	}
+	return nil
+}
+
+// diagnosis is one run of the language servers.
+type diagnosis struct {
+	*Subject
+	table   lsp.Table
+	project *code.Project
+	changed []string
+	// commands are those that the gate was asked about. No other is started.
+	commands []string
+	// remarks go into the result's reason.
+	remarks []string
+}
+
+func (d *diagnosis) say(remark string) {
+	if !slices.Contains(d.remarks, remark) {
+		d.remarks = append(d.remarks, remark)
+	}
+}
+
+func (d *diagnosis) run(ctx context.Context, site *workspace.Site) (result review.CheckResult, err error) {
+	pool := d.Servers
+	if pool == nil || site.Copy {
+		pool = lsp.NewPool(site.Dir, clock.Real{})
+		defer pool.Close()
+	}
+	d.project.Acquaint(pool)
+	present := slices.DeleteFunc(slices.Clone(d.changed), func(file string) bool { _, ok := d.Snapshot.Unmasked(file); return !ok })
+	jobs, _ := code.Assign(d.table, site.Dir, append(present, d.dependents(ctx)...))
+	jobs = slices.DeleteFunc(jobs, func(job code.Job) bool {
+		if !slices.Contains(d.commands, job.Shown) {
+			d.say(job.Shown + " was not started, since no changed file called for it")
+		}
+		return !slices.Contains(d.commands, job.Shown)
+	})
+	results := make([]review.CheckResult, len(jobs))
+	outcomes := code.Work(ctx, jobs, 0, func(ctx context.Context, i int) (err error) {
+		results[i], err = d.ask(ctx, pool, jobs[i])
+		return err
+	})
+	for i, o := range outcomes {
+		result.Findings, result.Dropped = append(result.Findings, results[i].Findings...), append(result.Dropped, results[i].Dropped...)
+		if d.say(o.String()); o.Silent {
+			result.Status = review.CheckExpired
+		} else if o.Failure != "" {
+			result.Status = review.CheckFailed
+		}
+	}
+	result.Reason = strings.Join(d.remarks, "; ")
+	return result, nil
+}
+
+// dependents returns the unchanged files that use what the change alters: by the graph if it is warm, and else by names.
+func (d *diagnosis) dependents(ctx context.Context) (files []string) {
+	if _, err := d.project.WarmGraph(ctx); err == nil {
+		impact, _ := d.project.Impact(ctx, "", 1) // it fails only when ctx has ended
+		for _, dependent := range impact.Dependents {
+			files = append(files, dependent.File)
+		}
+	} else {
+		files = d.dependentsByName()
+	}
+	files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(d.changed, file) })
+	if len(files) > mostDependents {
+		d.say(fmt.Sprintf("%d of the %d files that depend on the change were not read", len(files)-mostDependents, len(files)))
+	}
+	return files[:min(len(files), mostDependents)]
+}
+
+// dependentsByName looks through the files nearest to the change.
+func (d *diagnosis) dependentsByName() []string {
+	const most = 500
+	all, _ := d.project.Files()
+	servers := map[string]bool{}
+	for _, file := range d.changed {
+		s, ok := d.table.Usual(file)
+		servers[s.Name] = ok
+	}
+	all = slices.DeleteFunc(all, func(file string) bool { s, _ := d.table.Usual(file); return !servers[s.Name] })
+	if len(all) > most {
+		at, _ := slices.BinarySearch(all, d.changed[0])
+		all = all[max(0, min(at-most/2, len(all)-most)):][:most]
+		d.say(fmt.Sprintf("with no graph yet, dependents were looked for in the nearest %d files", most))
+	}
+	change := d.Snapshot.Change
+	change.Read = d.Snapshot.Unmasked
+	return change.Dependents(all)
+}
+
+func (d *diagnosis) ask(ctx context.Context, pool *lsp.Pool, job code.Job) (result review.CheckResult, err error) {
+	found, err := job.Diagnose(ctx, pool, nil)
+	if err != nil {
+		return result, err
+	}
+	var elsewhere []lsp.Diagnostic
+	for _, diagnostic := range found {
+		switch {
+		case d.All || d.touched(diagnostic):
+			result.Findings = append(result.Findings, d.finding(diagnostic, severityOf(diagnostic)))
+		case diagnostic.Level == lsp.Error:
+			elsewhere = append(elsewhere, diagnostic)
+		default:
+			result.Dropped = append(result.Dropped, wasThere(diagnostic))
+		}
+	}
+	before, err := d.errorsBefore(ctx, pool, job, elsewhere)
+	if err != nil {
+		return result, err
+	}
+	for _, diagnostic := range elsewhere {
+		if before[identity(diagnostic)]--; before[identity(diagnostic)] >= 0 {
+			result.Dropped = append(result.Dropped, wasThere(diagnostic))
+			continue
+		}
+		f := d.finding(diagnostic, review.High)
+		f.Body += "\n\nThis line is unchanged, and had no such error before the change."
+		result.Findings = append(result.Findings, f)
+	}
+	return result, nil
+}
+
+func wasThere(d lsp.Diagnostic) review.Candidate {
+	return review.Candidate{File: d.File, Line: d.Line, Reason: "the change did not introduce it"}
+}
+
+func (d *diagnosis) touched(diagnostic lsp.Diagnostic) bool {
+	f := d.Snapshot.Diff.File(diagnostic.File)
+	return f != nil && slices.ContainsFunc(f.Ranges(), func(r diffparse.Range) bool { return r.Start <= diagnostic.Line && diagnostic.Line <= r.End })
+}
+
+// identity leaves out numbers, since a message may name lines that have shifted.
+func identity(d lsp.Diagnostic) string {
+	return d.File + "\x00" + d.Code + "\x00" + strings.Join(strings.FieldsFunc(d.Message, func(r rune) bool { return '0' <= r && r <= '9' }), "")
+}
+
+// errorsBefore counts the errors that the files of some diagnostics had at the base, which the server is shown in place of the changed files.
+func (d *diagnosis) errorsBefore(ctx context.Context, pool *lsp.Pool, job code.Job, now []lsp.Diagnostic) (map[string]int, error) {
+	old := map[string]string{}
+	for _, f := range d.Snapshot.Readable() {
+		if text, ok := d.Snapshot.UnmaskedOld(f.OldPath); ok && job.Reads(f.OldPath) {
+			old[f.OldPath], old[cmp.Or(f.NewPath, f.OldPath)] = text, text
+		} else if f.OldPath == "" && job.Reads(f.NewPath) {
+			old[f.NewPath] = ""
+		}
+	}
+	job.Files = nil
+	for _, diagnostic := range now {
+		job.Files = slices.Compact(append(job.Files, diagnostic.File))
+	}
+	found, err := job.Diagnose(ctx, pool, old)
+	counts := map[string]int{}
+	for _, diagnostic := range found {
+		counts[identity(diagnostic)]++
+	}
+	return counts, err
+}
+
+// severityOf makes little of an import that cannot be resolved, which most often means that a package is not installed.
+func severityOf(d lsp.Diagnostic) review.Severity {
+	unresolved := []string{"BrokenImport", "reportMissingImports", "2307", "2580", "2591", "7016"}
+	switch {
+	case d.Level == lsp.Info:
+		return review.Nit
+	case d.Level == lsp.Warning, slices.Contains(unresolved, d.Code):
+		return review.Low
+	}
+	return review.High
+}
+
+func (d *diagnosis) finding(diagnostic lsp.Diagnostic, severity review.Severity) review.Finding {
+	title, _, _ := strings.Cut(diagnostic.Message, "\n")
+	return review.Finding{
+		File: diagnostic.File, Line: diagnostic.Line, Severity: severity, Rule: strings.TrimSuffix(diagnostic.Server+":"+diagnostic.Code, ":"),
+		Title: title, Quote: d.project.Line(diagnostic.File, diagnostic.Line),
+		Body: diagnostic.Server + " reports:\n\n    " + strings.ReplaceAll(diagnostic.Message, "\n", "\n    "),
+	}
+}
