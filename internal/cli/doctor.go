@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,7 +43,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long:  "Say what is set up, what is not, and how to mend it. Each chosen model is asked one question that holds no code.",
 		Args:  arguments(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for _, d := range append(a.diagnoseModels(cmd.Context(), &flags), diagnosePolicy()...) {
+			for _, d := range slices.Concat(a.diagnoseModels(cmd.Context(), &flags), diagnosePolicy(), a.diagnoseCode(cmd)) {
 				a.say(fmt.Sprintf("%-12s %-7s %s", d.part, d.health, d.detail))
 				if d.remedy != "" {
 					a.say(strings.Repeat(" ", 21) + "hint: " + d.remedy)

@@ -61,7 +61,7 @@ func (r *round) request(ctx context.Context, f *flight) model.Request {
 	t, clock := f.task, r.s.opts.Clock
 	req := model.Request{
 		Role: "lens", Lens: t.Lens, Model: t.Model, Prefix: t.Prompt.Shared, Tail: t.Prompt.Own, Schema: t.Prompt.Schema,
-		Tools: append(tools(ctx, r.snapshot), referenceTools(r.snapshot, t.Lens)...), MaxToolCalls: maxToolCalls,
+		Tools: append(tools(ctx, r.snapshot, r.project), referenceTools(r.snapshot, t.Lens)...), MaxToolCalls: maxToolCalls,
 	}
 	if t.Lens == review.Router || t.Lens == review.Verifier {
 		req.Role, req.Lens = t.Lens, ""

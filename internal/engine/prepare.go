@@ -3,9 +3,11 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -14,8 +16,11 @@ import (
 
 // prepared is a run that is planned, and has sent nothing.
 type prepared struct {
-	run       *review.Run
-	checks    slowcheck.Plan
+	run     *review.Run
+	checks  slowcheck.Plan
+	project *code.Project
+	// cold says that the prompts were built without the graph.
+	cold      bool
 	models    Models
 	decisions []review.Finding
 	notices   []string
@@ -44,6 +49,13 @@ func prepare(ctx context.Context, opts Options, room room, captured func(*worksp
 	if rules.Background, err = w.Background(ctx, snapshot, opts.SpecFile); err != nil {
 		return p, err
 	}
+	p.project = code.New(w, snapshot)
+	if len(p.models.Ladder) > 0 && !rules.Policy.ChecksOnly {
+		var lack error
+		if rules.Background.Code, lack = p.project.Surroundings(ctx); lack != nil {
+			p.cold, p.notices = errors.Is(lack, code.ErrCold), append(p.notices, "lenses are not told who calls the changed code: "+lack.Error())
+		}
+	}
 	if p.decisions, err = w.Store.Decisions(); err != nil {
 		return p, err
 	}
@@ -68,7 +80,7 @@ func prepare(ctx context.Context, opts Options, room room, captured func(*worksp
 		}
 		return p, hint.With(fmt.Errorf("--lens: %w", err), "the lenses are "+strings.Join(names, ", "))
 	}
-	p.checks, err = slowcheck.NewPlan(ctx, &slowcheck.Subject{Options: opts.Checks, Workspace: w, Target: opts.Target, Snapshot: snapshot})
+	p.checks, err = slowcheck.NewPlan(ctx, &slowcheck.Subject{Options: opts.Checks, Workspace: w, Target: opts.Target, Snapshot: snapshot, Project: p.project})
 	return p, err
 }
 

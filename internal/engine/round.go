@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
@@ -39,7 +40,8 @@ type round struct {
 	// spent counts the tokens used, in and out.
 	spent int
 
-	checks slowChecks
+	checks  slowChecks
+	project *code.Project
 
 	// stale says that the files no longer match, and staleAtEnd that they did not when the lenses finished.
 	stale, staleAtEnd bool
@@ -92,6 +94,9 @@ func (r *round) begin(then func(*review.Run) error) {
 			return
 		}
 		r.run, r.models, r.decisions, r.notices = p.run, p.models, p.decisions, append(r.notices, p.notices...)
+		if r.project = p.project; p.cold {
+			r.spawn(func() { _ = p.project.WarmUp(r.ctx) }) // it fails only when the round ends, and what it has done is kept
+		}
 		r.beginChecks(p.checks)
 		if then != nil {
 			r.notice(then(r.run))

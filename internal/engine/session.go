@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lensreview/lensreview/internal/clock"
+	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/model"
 	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -76,6 +77,7 @@ type Session struct {
 // Start begins a review in the background.
 func Start(opts Options) *Session {
 	s := newSession(opts)
+	s.opts.Checks.Servers = lsp.NewPool(opts.Workspace.Root(), opts.Clock)
 	s.Again()
 	if opts.Attended {
 		s.work.Go(s.watch)
@@ -132,6 +134,9 @@ func (s *Session) Close() State {
 	s.stop()
 	s.mu.Unlock()
 	s.work.Wait()
+	if servers := s.opts.Checks.Servers; servers != nil {
+		servers.Close()
+	}
 	return s.feed.newest()
 }
 
