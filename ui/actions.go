@@ -68,6 +68,8 @@ func keyTable() []action {
 		{section: whole, name: "again", keys: "R", help: "capture the change and review it again", do: (*model).again},
 		{section: whole, name: "setup", keys: "m", help: "choose a model", do: (*model).showSetup},
 		{section: whole, name: "proceed", keys: "S", help: "send a large review that is waiting", do: (*model).proceed},
+		{section: whole, name: "reach", keys: "b", help: "callers, and the blast radius", command: (*model).showReach},
+		{section: whole, name: "consent", keys: "C", help: "let the waiting checks run", do: (*model).askConsent},
 		{section: whole, name: "help", keys: "?", help: "this help", do: (*model).showHelp},
 		{section: whole, name: "back", keys: "esc", help: "go back, or clear the search", do: (*model).back},
 		{section: whole, name: "quit", keys: "q", help: "quit; every decision is already saved", command: func(*model) tea.Cmd { return tea.Quit }},

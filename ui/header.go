@@ -113,6 +113,9 @@ func (m *model) allBanners() []banner {
 		text := "Large review: about " + thousands(s.Estimate) + " tokens to send"
 		all = append(all, banner{t.Warn + t.Bold, text, m.keyHint("proceed", "send it") + "  " + m.keyHint("quit", "quit")})
 	}
+	if s.Consent != nil && !s.Consent.Refused {
+		all = append(all, banner{t.Warn, "Some checks wait for your consent", m.keyHint("consent", "see them")})
+	}
 	if s.Stale {
 		all = append(all, banner{t.Warn, "Stale: the files have changed since this review", m.keyHint("again", "review again")})
 	}

@@ -113,6 +113,9 @@ func (m *model) checksCard() card {
 	c.status = "ok  " + c.brief
 	c.detail = fmt.Sprint(statuses[review.CheckRan], " ran")
 	c.reason = nonzero(statuses[review.CheckUnavailable], "unavailable")
+	if n := len(m.state.Checking); n > 0 {
+		c.icon, c.pen, c.status = m.spinner(), m.theme.Accent, fmt.Sprint(n, " running")
+	}
 	if broken > 0 {
 		c.icon, c.pen, c.brief = "✗", m.theme.Bad, nonzero(broken, "failed")
 		c.status = c.brief

@@ -36,6 +36,10 @@ type Review interface {
 	Again()
 	// Proceed is the user's yes in phase [engine.Asking].
 	Proceed()
+	// Consent answers the state's question.
+	Consent(yes bool) (engine.State, error)
+	// Reach describes the callers of the code at a line, and the change's blast radius. It may be slow.
+	Reach(file string, line int) (string, error)
 	Export() (engine.Exported, error)
 }
 

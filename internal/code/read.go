@@ -111,6 +111,17 @@ func (p *Project) Read(ctx context.Context, file string, start, end int) (Readin
 	return r, nil
 }
 
+// Widen returns the lines that [Project.Read] would give of a text, with no repository and no language server.
+func Widen(name, text string, start, end int) (first, last int) {
+	if end-start < smallRead {
+		file, _ := parseText(name, text) // with no outline the lines stay as they are
+		if s := unit(file.outline, start, end); s != nil {
+			return s.FirstLine, s.EndLine
+		}
+	}
+	return start, end
+}
+
 // unit returns the symbol to read for some lines: the outermost named function that is not too long, else the innermost symbol that is not. It may be nil.
 func unit(o syntax.Outline, start, end int) *syntax.Symbol {
 	around := slices.DeleteFunc(o.Around(start, end), func(s *syntax.Symbol) bool { return s.EndLine-s.FirstLine >= longestUnit })
