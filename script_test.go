@@ -18,6 +18,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/model/modeltest"
 	"github.com/lensreview/lensreview/review"
 )
@@ -30,7 +31,15 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
 func runScripts(t *testing.T, dir string) {
-	testscript.Run(t, testscript.Params{Dir: dir, Setup: setUpScript, Cmds: scriptCommands, RequireExplicitExec: true})
+	testscript.Run(t, testscript.Params{Dir: dir, Setup: setUpScript, Cmds: scriptCommands, Condition: condition, RequireExplicitExec: true})
+}
+
+// condition knows [parsers], which is false in a build without cgo.
+func condition(name string) (bool, error) {
+	if name != "parsers" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	return syntax.Available, nil
 }
 
 var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){

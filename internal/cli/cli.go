@@ -41,6 +41,9 @@ func Main() int {
 	return int(a.run(ctx, os.Args[1:]))
 }
 
+// Commands returns the tree of commands, from which the man pages and the completions are made.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) run(ctx context.Context, args []string) report.Exit {
 	root := a.root()
 	root.SetArgs(args)
@@ -63,6 +66,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(a.checkCommand(), a.triageCommand(), a.localCommand(), a.setupCommand(), a.doctorCommand(), a.consentCommand(), a.codeCommand())
 	root.AddCommand(a.lensCommand(), a.configCommand())
 	root.AddCommand(a.recordCommands()...)
+	root.AddCommand(a.mcpCommand(), a.watchCommand(), a.evalCommand())
 	root.AddCommand(a.prCommand(), a.hookCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
 	root.SetVersionTemplate("lensreview {{.Version}}\n")

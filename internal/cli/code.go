@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,13 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lensreview/lensreview/internal/capture"
-	"github.com/lensreview/lensreview/internal/capture/gitrepo"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/visible"
-	"github.com/lensreview/lensreview/internal/workspace"
 )
 
 func (a *app) codeCommand() *cobra.Command {
@@ -102,27 +98,14 @@ func isDevice(f *os.File) bool {
 	return err != nil || info.Mode()&os.ModeCharDevice != 0
 }
 
-// openProject captures the working tree. Outside a repository, or amid conflicts, single files can still be read.
+// openProject returns the working tree, with the language servers that the user has.
 func (a *app) openProject(ctx context.Context, flags *codeFlags, needsBase bool) (*code.Project, error) {
 	user, err := config.LoadUser()
 	if err != nil {
 		return nil, err
 	}
-	var p *code.Project
-	var s *workspace.Snapshot
-	target := workspace.Target{}.From(flags.base)
-	w, err := workspace.Open(".", target)
-	if err == nil {
-		if s, err = w.Capture(ctx, target); err != nil && !needsBase {
-			s, err = w.Capture(ctx, target.From("HEAD"))
-		}
-	}
-	switch {
-	case err == nil:
-		p = code.New(w, s)
-	case errors.Is(err, capture.ErrNoRepository), errors.Is(err, gitrepo.ErrConflicts):
-		p = code.Folder(absolute("."), err)
-	default:
+	p, err := code.Open(ctx, absolute("."), flags.base, needsBase)
+	if err != nil {
 		return nil, err
 	}
 	p.Servers = &code.Servers{

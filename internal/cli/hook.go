@@ -18,8 +18,8 @@ import (
 
 func (a *app) hookCommand() *cobra.Command {
 	return group("hook", "Run lensreview from another program's hooks",
-		group("install", "Add lensreview to a program's hooks", a.installGitCommand()),
-		a.prePushCommand(),
+		group("install", "Add lensreview to a program's hooks", a.installGitCommand(), a.installClaudeCommand()),
+		a.prePushCommand(), a.claudeHookCommand(), a.allowEditCommand(),
 	)
 }
 

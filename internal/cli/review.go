@@ -86,6 +86,7 @@ func (a *app) reviewCommand() *cobra.Command {
 	var target targetFlags
 	var how reviewFlags
 	var output outputFlags
+	var serve bool
 	cmd := &cobra.Command{
 		Use:   "lensreview [PATH...]",
 		Short: "Review the local change with checks and model lenses",
@@ -95,6 +96,9 @@ On a terminal this opens the workbench; anywhere else it prints a report.
 Exit codes: 0 passed, 1 findings, 2 could not run, 3 incomplete.`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if serve {
+				return a.serveMCP(cmd, how.slow.Options)
+			}
 			if err := how.check(cmd); err != nil {
 				return err
 			}
@@ -121,6 +125,7 @@ Exit codes: 0 passed, 1 findings, 2 could not run, 3 incomplete.`,
 	target.register(cmd)
 	how.register(cmd)
 	cmd.Flags().BoolVar(&how.preview, "preview", false, "try the working tree's lenses and policy; nothing is recorded")
+	cmd.Flags().BoolVar(&serve, "mcp", false, "the same as lensreview mcp")
 	output.register(cmd)
 	return cmd
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/lensreview/lensreview/internal/clock"
 	"github.com/lensreview/lensreview/internal/events"
 	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -33,6 +34,8 @@ func (a *app) watchCommand() *cobra.Command {
 			if t.Fixed() {
 				return hint.With(errors.New("a commit or a diff does not change, so there is nothing to watch"), "run lensreview check on it")
 			}
+			slow.Servers = lsp.NewPool(w.Root(), a.clock)
+			defer slow.Servers.Close()
 			watcher := watcher{app: a, w: w, target: t, checks: slow.Options, quiet: stream.file == "-"}
 			if watcher.stream, err = a.openEvents(stream, w); err != nil {
 				return err

@@ -2,19 +2,24 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"reflect"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/host"
+	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/secret"
 )
 
@@ -35,17 +40,39 @@ type server struct {
 	sdk       *sdk.Server
 	reviews   *host.Reviews
 	latencies latencies
+	known     lastKnown
+	// root is the working tree's folder, or Dir where there is none.
+	root string
+
+	// ctx ends, and work is waited for, when the client has gone.
+	ctx     context.Context
+	work    sync.WaitGroup
+	warming sync.Once
 }
 
 // Serve answers one client until it hangs up or ctx ends.
 func Serve(ctx context.Context, opts Options, in io.Reader, out io.Writer) error {
+	root, err := filepath.Abs(opts.Dir)
+	if err != nil {
+		return err
+	}
+	if repo, err := capture.Open(opts.Dir); err == nil {
+		root = cmp.Or(repo.Root, root)
+	}
+	opts.Engine.Checks.Servers = lsp.NewPool(root, opts.Engine.Clock)
+	defer opts.Engine.Checks.Servers.Close()
+	ctx, cancel := context.WithCancel(ctx)
 	s := &server{
-		Options: opts, reviews: host.New(opts.Dir, opts.Engine),
+		Options: opts, root: root, ctx: ctx, reviews: host.New(opts.Dir, opts.Engine),
 		sdk: sdk.NewServer(&sdk.Implementation{Name: "lensreview", Version: opts.Version}, &sdk.ServerOptions{Instructions: instructions}),
 	}
+	defer s.work.Wait()
+	defer cancel()
 	defer s.reviews.Close()
 	s.addReviewTools()
-	err := s.sdk.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})
+	s.addCheckTools()
+	s.addCodeTools()
+	err = s.sdk.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
 	}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers lists the packages from the bottom up. Each may import its own layer and those below.
+var layers = []string{"diffparse", "lenses", "review", "internal", "theme", "ui", "internal/cli", "."}
+
+func layerOf(dir string) int {
+	for i, layer := range slices.Backward(layers) {
+		if dir == layer || strings.HasPrefix(dir, layer+"/") {
+			return i
+		}
+	}
+	return -1
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	const module = "github.com/lensreview/lensreview/"
+	world := []string{"os", "os/exec", "net", "net/http", "syscall"}
+	packages := 0
+	err := filepath.WalkDir(".", func(dir string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if entry.Name() == "testdata" || dir != "." && entry.Name()[0] == '.' {
+			return fs.SkipDir
+		}
+		p, _ := build.ImportDir(dir, 0)
+		if len(p.GoFiles) == 0 {
+			return nil
+		}
+		packages++
+		own := layerOf(filepath.ToSlash(dir))
+		if own < 0 {
+			t.Errorf("%s is in no layer", dir)
+		}
+		for _, path := range p.Imports {
+			if inside, ours := strings.CutPrefix(path, module); ours && layerOf(inside) > own {
+				t.Errorf("%s imports %s, which is above it", dir, inside)
+			}
+			if own < layerOf("internal") && slices.Contains(world, path) {
+				t.Errorf("%s is the library, which does no I/O, and imports %s", dir, path)
+			}
+		}
+		return nil
+	})
+	if err != nil || packages < len(layers) {
+		t.Errorf("read %d packages: %v", packages, err)
+	}
+}
