@@ -81,7 +81,7 @@ func (w *watcher) run(ctx context.Context) error {
 		}
 		switch {
 		case ctx.Err() != nil:
-			return nil //nolint:nilerr // being stopped is how a watch ends
+			return nil // being stopped is how a watch ends
 		case err == nil:
 			w.problem = ""
 		case first:
@@ -91,7 +91,7 @@ func (w *watcher) run(ctx context.Context) error {
 			w.warn(hint.Sentence(err))
 		}
 		if clock.Sleep(ctx, w.clock, pause) != nil {
-			return nil //nolint:nilerr // as above
+			return nil
 		}
 	}
 }

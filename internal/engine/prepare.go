@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/code"
+	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -52,7 +53,7 @@ func prepare(ctx context.Context, opts Options, room room, captured func(*worksp
 	p.project = code.New(w, snapshot)
 	if len(p.models.Ladder) > 0 && !rules.Policy.ChecksOnly {
 		var lack error
-		if rules.Background.Code, lack = p.project.Surroundings(ctx); lack != nil {
+		if rules.Background.Code, lack = p.project.Surroundings(ctx); lack != nil && syntax.Available {
 			p.cold, p.notices = errors.Is(lack, code.ErrCold), append(p.notices, "lenses are not told who calls the changed code: "+lack.Error())
 		}
 	}

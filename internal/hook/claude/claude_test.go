@@ -73,14 +73,14 @@ func (a *agent) content(name string) string {
 	return string(data)
 }
 
-func (a *agent) read(name string, first, last int) {
-	lines := strings.Split(a.content(name), "\n")
-	a.shown(name, first, strings.Join(lines[first-1:min(last, len(lines))], "\n"))
+func (a *agent) read(first, last int) {
+	lines := strings.Split(a.content("shop.go"), "\n")
+	a.shown(first, strings.Join(lines[first-1:min(last, len(lines))], "\n"))
 }
 
-func (a *agent) shown(name string, first int, content string) {
+func (a *agent) shown(first int, content string) {
 	a.send("PostToolUse", fmt.Sprintf(`,"tool_name":"Read","tool_input":{"file_path":%s},"tool_response":{"type":"text","file":{"content":%s,"startLine":%d}}`,
-		quoted(a.repo.Path(name)), quoted(content), first))
+		quoted(a.repo.Path("shop.go")), quoted(content), first))
 }
 
 // change asks leave for a tool's call, and carries it out unless it is denied. It returns the gist of both answers.
@@ -119,7 +119,7 @@ func TestGuard(t *testing.T) {
 	const unread, changed, outside = "deny: lensreview: you have not read", "deny: lensreview: \"shop.go\" has changed", "deny: lensreview: this edit touches lines"
 	editB := func(a *agent) string { return a.edit("shop.go", "b := 2", "b := 4") }
 	edit3 := func(a *agent) string { return a.edit("shop.go", "return 3", "return 4") }
-	all := func(a *agent) { a.read("shop.go", 1, 99) }
+	all := func(a *agent) { a.read(1, 99) }
 	for _, tt := range []struct {
 		name   string
 		before func(*agent)
@@ -133,34 +133,34 @@ func TestGuard(t *testing.T) {
 
 		{"changed since", func(a *agent) { all(a); a.repo.Write("shop.go", program+"// more\n") }, editB, changed},
 		{"saved again as it was, with CRLF", func(a *agent) { all(a); a.repo.Write("shop.go", strings.ReplaceAll(program, "\n", "\r\n")) }, editB, "ok"},
-		{"changed, then read again in part", func(a *agent) { all(a); a.repo.Write("shop.go", "// more\n"+program); a.read("shop.go", 1, 1) }, editB, "ok"},
+		{"changed, then read again in part", func(a *agent) { all(a); a.repo.Write("shop.go", "// more\n"+program); a.read(1, 1) }, editB, "ok"},
 		{"the changed line is not read again", func(a *agent) {
 			all(a)
 			a.repo.Write("shop.go", strings.Replace(program, "b := 2", "b := 20", 1))
-			a.read("shop.go", 1, 1)
+			a.read(1, 1)
 		}, editB, outside},
 		{"changed past line 3,000", func(a *agent) {
 			a.repo.Write("shop.go", program+strings.Repeat("//\n", 4000)+"// x\n")
-			a.read("shop.go", 1, 5000)
+			a.read(1, 5000)
 			a.edit("shop.go", "// x", "// y")
 			a.repo.Write("shop.go", program+strings.Repeat("//\n", 4000)+"// z\n")
 		}, editB, changed},
 
-		{"inside the lines read", func(a *agent) { a.read("shop.go", 5, 5) }, editB, "ok"},
-		{"outside them", func(a *agent) { a.read("shop.go", 1, 4) }, editB, outside + " 5-5"},
-		{"across their edge", func(a *agent) { a.read("shop.go", 1, 4) }, func(a *agent) string { return a.edit("shop.go", "1\n\tb", "1\n\tc") }, outside + " 4-5"},
-		{"up to their edge", func(a *agent) { a.read("shop.go", 1, 4) }, func(a *agent) string { return a.edit("shop.go", "\ta := 1\n", "") }, "ok"},
-		{"one of several matches unread", func(a *agent) { a.read("shop.go", 1, 7) }, func(a *agent) string { return a.edit("shop.go", " int ", " uint ") }, outside + " 9-9"},
-		{"reads add up", func(a *agent) { a.read("shop.go", 1, 4); a.read("shop.go", 5, 6) }, func(a *agent) string { return a.edit("shop.go", "1\n\tb", "1\n\tc") }, "ok"},
-		{"only text that arrived counts", func(a *agent) { a.shown("shop.go", 4, "\ta := 1\n[cut]") }, editB, outside},
-		{"several edits at once", func(a *agent) { a.read("shop.go", 5, 5) }, func(a *agent) string {
+		{"inside the lines read", func(a *agent) { a.read(5, 5) }, editB, "ok"},
+		{"outside them", func(a *agent) { a.read(1, 4) }, editB, outside + " 5-5"},
+		{"across their edge", func(a *agent) { a.read(1, 4) }, func(a *agent) string { return a.edit("shop.go", "1\n\tb", "1\n\tc") }, outside + " 4-5"},
+		{"up to their edge", func(a *agent) { a.read(1, 4) }, func(a *agent) string { return a.edit("shop.go", "\ta := 1\n", "") }, "ok"},
+		{"one of several matches unread", func(a *agent) { a.read(1, 7) }, func(a *agent) string { return a.edit("shop.go", " int ", " uint ") }, outside + " 9-9"},
+		{"reads add up", func(a *agent) { a.read(1, 4); a.read(5, 6) }, func(a *agent) string { return a.edit("shop.go", "1\n\tb", "1\n\tc") }, "ok"},
+		{"only text that arrived counts", func(a *agent) { a.shown(4, "\ta := 1\n[cut]") }, editB, outside},
+		{"several edits at once", func(a *agent) { a.read(5, 5) }, func(a *agent) string {
 			return a.change("MultiEdit", "shop.go", `"edits":[{"old_string":"b := 2"},{"old_string":"return 3"}]`, "")
 		}, outside + " 10-10"},
 
 		{"after its own edit", func(a *agent) { all(a); a.edit("shop.go", "a := 1", "a := 1\n\t_ = a\n\t_ = a") }, edit3, "ok"},
-		{"its own edit opens no other line", func(a *agent) { a.read("shop.go", 4, 4); a.edit("shop.go", "a := 1", "a := 1\n\t_ = a") }, editB, outside + " 6-6"},
+		{"its own edit opens no other line", func(a *agent) { a.read(4, 4); a.edit("shop.go", "a := 1", "a := 1\n\t_ = a") }, editB, outside + " 6-6"},
 		{"a file that it made", func(a *agent) { a.write("new.go", program) }, func(a *agent) string { return a.edit("new.go", "b := 2", "b := 4") }, "ok"},
-		{"writing over a file read in part", func(a *agent) { a.read("shop.go", 1, 4) }, func(a *agent) string { return a.write("shop.go", "") }, outside + " 1-11"},
+		{"writing over a file read in part", func(a *agent) { a.read(1, 4) }, func(a *agent) string { return a.write("shop.go", "") }, outside + " 1-11"},
 
 		{"a symbol", func(a *agent) { a.symbol(excerpt) }, edit3, "ok"},
 		{"a symbol in a string", func(a *agent) { a.symbol(quoted(excerpt)) }, edit3, "ok"},
@@ -207,7 +207,7 @@ func TestASmallReadIsWidenedToItsSymbol(t *testing.T) {
 
 func TestABlockingFindingGoesBackAtOnce(t *testing.T) {
 	a := newAgent(t)
-	a.read("shop.go", 1, 99)
+	a.read(1, 99)
 	if got := a.edit("shop.go", "b := 2", `b := "`+fakeKey+`"`); !strings.HasPrefix(got, "block: ") || !strings.Contains(got, "shop.go:5") || strings.Contains(got, fakeKey) {
 		t.Errorf("after a secret: %q", got)
 	}
@@ -219,7 +219,7 @@ func TestABlockingFindingGoesBackAtOnce(t *testing.T) {
 func TestTheEndOfATurn(t *testing.T) {
 	a := newAgent(t)
 	a.repo.Write("shop.go", strings.Replace(program, "a := 1", "a := 1 //nolint:user", 1))
-	a.read("shop.go", 1, 99)
+	a.read(1, 99)
 	a.edit("shop.go", "return 3", "return 3 //nolint:agent")
 	got := a.send("Stop", "")
 	if got.Decision != "block" || strings.Count(got.Reason, "- [f-") != 1 || !strings.Contains(got.Reason, "shop.go:10") {

@@ -123,8 +123,8 @@ func within(root, dir, name string) (string, bool) {
 	if !filepath.IsAbs(name) {
 		name, _ = filepath.Abs(filepath.Join(dir, name))
 	}
-	if real, err := filepath.EvalSymlinks(name); err == nil {
-		name = real
+	if actual, err := filepath.EvalSymlinks(name); err == nil {
+		name = actual
 	}
 	rel, err := filepath.Rel(root, name)
 	return filepath.ToSlash(rel), err == nil && root != "" && filepath.IsLocal(rel)

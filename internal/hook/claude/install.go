@@ -30,8 +30,8 @@ type handler struct {
 
 // Install registers the hook in a settings file, and keeps everything else in it, in its order. It reports whether the file lacked any of it.
 func Install(file string) (added bool, err error) {
-	if real, err := filepath.EvalSymlinks(file); err == nil {
-		file = real
+	if actual, err := filepath.EvalSymlinks(file); err == nil {
+		file = actual
 	}
 	data, err := os.ReadFile(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

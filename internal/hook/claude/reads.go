@@ -94,8 +94,8 @@ func (c *call) credit(file string, first int, shown text) error {
 		s.follow(lines, unseen)
 		var same []span
 		for i, line := range shown[:max(min(len(shown), len(lines)-first+1), 0)] {
-			line, real := strings.TrimPrefix(strings.TrimRight(line, "\r"), "\ufeff"), lines[first+i-1]
-			if line == real || len(line) >= longestShown && strings.HasPrefix(real, line[:longestShown/2]) || secret.IsMasked(line) && line == secret.Mask(real) {
+			line, actual := strings.TrimPrefix(strings.TrimRight(line, "\r"), "\ufeff"), lines[first+i-1]
+			if line == actual || len(line) >= longestShown && strings.HasPrefix(actual, line[:longestShown/2]) || secret.IsMasked(line) && line == secret.Mask(actual) {
 				same = append(same, span{first + i, first + i})
 			}
 		}
