@@ -22,7 +22,7 @@ import (
 
 const (
 	// format changes whenever a file would give other facts.
-	format = 1
+	format = 2
 	// The cache is in shards, so that an edit rewrites a small part of it.
 	shards = 64
 )

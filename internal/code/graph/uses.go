@@ -169,6 +169,8 @@ func (t *tracer) couldBe(f *file, u syntax.Use, distinctive bool) bool {
 	switch {
 	case t.Kind != syntax.Method:
 		return u.Through != syntax.Expression
+	case family == syntax.Python && f.importsAt(u.Line):
+		return false // a module
 	case u.Through == "":
 		return family == syntax.Ruby || u.Call && (family == syntax.Java || family == syntax.PlainC)
 	case !u.Call && !distinctive && family != syntax.Python && family != syntax.Ruby:

@@ -65,9 +65,7 @@ func (r *useReader) use(n *Node, locals map[string]bool) (Use, bool) {
 	use := Use{Name: n.Text(), Line: n.Line, Call: isCalled(n)}
 	switch {
 	case r.last.Is(".", "::", "->", "?.", "?->", "&.", "optional_chain"):
-		if use.Through = r.beforeLast.Text(); !r.beforeLast.isName() && !r.beforeLast.Is("this", "self") || locals[use.Through] && use.Through != "self" {
-			use.Through = Expression
-		}
+		use.Through = qualifier(r.beforeLast, locals)
 		return use, true
 	case n.Is("field_identifier", "property_identifier"), n.Field == "name" && n.Parent.Is("keyword_argument"):
 		return use, false
@@ -76,6 +74,14 @@ func (r *useReader) use(n *Node, locals map[string]bool) (Use, bool) {
 	}
 	// Where functions and variables have names apart, a call is of the function.
 	return use, !locals[use.Name] || use.Call && n.tree.Language.Family() == Java
+}
+
+// qualifier returns the [Use.Through] of a name that follows a token and a dot. A field may share its name with a package, and is none.
+func qualifier(token *Node, locals map[string]bool) string {
+	if name := token.Text(); name == "self" || token.Is("this") || token.isName() && !token.Is("field_identifier") && !locals[name] {
+		return name
+	}
+	return Expression
 }
 
 func isCalled(name *Node) bool {

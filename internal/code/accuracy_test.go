@@ -1,0 +1,95 @@
+package code
+
+import (
+	"flag"
+	"maps"
+	"math/rand/v2"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lensreview/lensreview/internal/clock"
+	"github.com/lensreview/lensreview/internal/code/graph"
+	"github.com/lensreview/lensreview/internal/code/syntax"
+	"github.com/lensreview/lensreview/internal/lsp"
+	"github.com/lensreview/lensreview/lenses"
+)
+
+var (
+	project   = flag.String("project", "", "the absolute path of a clone for BenchmarkCallers, whose language server is run on it")
+	extension = flag.String("extension", ".go", "the kind of file that BenchmarkCallers draws from")
+	seed      = flag.Uint64("seed", 1, "the seed of BenchmarkCallers' draw")
+)
+
+// BenchmarkCallers draws 50 exported functions, and 50 exported methods, from outside a project's tests. It scores the other
+// files that the graph says use each, guesses included, against those in which the language server finds a reference.
+func BenchmarkCallers(b *testing.B) {
+	if *project == "" {
+		b.Skip("it needs -project")
+	}
+	p, err := Open(b.Context(), *project, "", false)
+	must(b, err)
+	p.Servers = &Servers{Table: lsp.NewTable(nil), Pool: lsp.NewPool(p.Root(), clock.Real{}), RunChecks: true, Timeout: 5 * UsualTimeout}
+	defer p.Servers.Pool.Close()
+	x, err := p.Graph(b.Context())
+	must(b, err)
+	for _, kind := range []syntax.Kind{syntax.Function, syntax.Method} {
+		b.Run(string(kind), func(b *testing.B) {
+			var both, ours, theirs int
+			for _, s := range draw(b, p, kind, 50) {
+				listed, referring := usersOf(b, p, x, s)
+				missed := slices.DeleteFunc(slices.Clone(referring), func(file string) bool { return slices.Contains(listed, file) })
+				both, ours, theirs = both+len(referring)-len(missed), ours+len(listed), theirs+len(referring)
+				if testing.Verbose() && !slices.Equal(listed, referring) {
+					wrong := slices.DeleteFunc(listed, func(file string) bool { return slices.Contains(referring, file) })
+					b.Logf("%s:%d %s: missed %v, wrong %v", s.File, s.Line, s.Qualified(), missed, wrong)
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(100*float64(both)/float64(theirs), "%-recall")
+			b.ReportMetric(100*float64(both)/float64(ours), "%-precision")
+			b.ReportMetric(float64(theirs), "server-files")
+		})
+	}
+}
+
+// draw returns at most so many exported symbols of a kind. Those that the language calls by itself, such as __init__, are left out.
+func draw(b *testing.B, p *Project, kind syntax.Kind, most int) (all []graph.Symbol) {
+	files, err := p.Files()
+	must(b, err)
+	for _, file := range files {
+		if path.Ext(file) == *extension && !lenses.IsTest(file) {
+			parsed, _ := p.parse(file)
+			all = append(all, reachable(file, parsed.outline)...)
+		}
+	}
+	all = slices.DeleteFunc(all, func(s graph.Symbol) bool {
+		return s.Kind != kind || !s.Exported || strings.HasPrefix(s.Name, "__") || s.Name == "constructor" || wordColumns(p.Line(s.File, s.Line), s.Name) == nil
+	})
+	rand.New(rand.NewPCG(*seed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	return all[:min(len(all), most)]
+}
+
+// usersOf returns the other files that use a symbol, as the graph and as the server have them.
+func usersOf(b *testing.B, p *Project, x *graph.Index, s graph.Symbol) (listed, referring []string) {
+	found, err := p.References(b.Context(), Position{lsp.Place{File: s.File, Line: s.Line}, s.Name})
+	must(b, err)
+	ours, theirs := map[string]bool{}, map[string]bool{}
+	for _, u := range x.Uses(s) {
+		ours[u.File] = true
+	}
+	for _, l := range found.Locations {
+		theirs[l.File] = true
+	}
+	delete(ours, s.File)
+	delete(theirs, s.File)
+	return slices.Sorted(maps.Keys(ours)), slices.Sorted(maps.Keys(theirs))
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
