@@ -1,0 +1,124 @@
+//go:build linux
+
+package code
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/gittest"
+	"github.com/lensreview/lensreview/internal/model/modeltest"
+)
+
+var earlier = flag.String("earlier", "", "another lensreview binary, for BenchmarkVersion to time as well")
+
+// build returns the program, built with some more environment.
+func build(b *testing.B, env ...string) string {
+	binary := filepath.Join(b.TempDir(), "lensreview")
+	cmd := exec.Command("go", "build", "-o", binary, "../..")
+	cmd.Env = append(os.Environ(), env...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return binary
+}
+
+// cost is what one process took, and printed.
+type cost struct {
+	ms, peakMB     float64
+	stdout, stderr string
+}
+
+func measure(b *testing.B, dir, binary string, args ...string) cost {
+	var stdout, stderr strings.Builder
+	cmd, started := exec.Command(binary, args...), time.Now()
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%v: %v\n%s%s", args, err, &stdout, &stderr)
+	}
+	return cost{time.Since(started).Seconds() * 1000, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024, stdout.String(), stderr.String()}
+}
+
+func median(times []float64) float64 {
+	slices.Sort(times)
+	return times[len(times)/2]
+}
+
+// BenchmarkGoTree runs the program on Go's own sources, with one function edited. It builds the graph once, and reports the
+// medians of warm commands against that. It also times a review by a model that takes 1 s an answer, with and without the graph.
+func BenchmarkGoTree(b *testing.B) {
+	const large = "src/net/http/server.go"
+	binary, goroot := build(b), strings.TrimSpace(measure(b, "", "go", "env", "GOROOT").stdout)
+	r := gittest.New(b)
+	r.Git("-c", "core.looseCompression=1", "--work-tree", goroot, "add", "src")
+	r.Git("-c", "gc.auto=0", "commit", "-qm", "Start")
+	r.Git("reset", "-q", "--hard")
+	text, err := os.ReadFile(r.Path(large))
+	must(b, err)
+	r.Write(large, strings.Replace(string(text), "404 page not found", "404 no such page", 1))
+	time.Sleep(time.Second) // files that are as new as the index would be read at every capture
+	r.Git("status", "--porcelain")
+	b.Setenv("LENSREVIEW_MODEL", modeltest.Model)
+	b.Setenv("LENSREVIEW_BASE_URL", modeltest.New(b, func(modeltest.Request) modeltest.Response {
+		return modeltest.Response{Content: modeltest.Clean, Delay: time.Second}
+	}).URL)
+
+	run := func(args ...string) cost { return measure(b, r.Dir, binary, args...) }
+	review := func(isCold bool) float64 {
+		c := run("--no-cache", "--format", "text")
+		if strings.Contains(c.stdout+c.stderr, ErrCold.Error()) != isCold {
+			b.Fatalf("the graph was to be cold: %t\n%s%s", isCold, c.stdout, c.stderr)
+		}
+		return c.ms
+	}
+	cache, aside := r.Path(".git/lensreview/cache"), r.Path(".git/aside")
+	cold := run("code", "impact", "src/net/http/cookie.go")
+	var impact, search, warmReview, coldReview []float64
+	var warmMB float64
+	for b.Loop() {
+		i, s := run("code", "impact", "src/net/http/cookie.go"), run("code", "search", "idle connection close")
+		impact, search, warmMB = append(impact, i.ms), append(search, s.ms), max(warmMB, i.peakMB, s.peakMB)
+		warmReview = append(warmReview, review(false))
+		must(b, os.Rename(cache, aside))
+		coldReview = append(coldReview, review(true))
+		must(b, os.RemoveAll(cache))
+		must(b, os.Rename(aside, cache))
+	}
+	read := len(run("code", "outline", large).stdout + run("code", "symbol", large, "conn.serve").stdout)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(cold.ms/1000, "cold-s")
+	b.ReportMetric(median(impact)/cold.ms, "impact/cold")
+	b.ReportMetric(median(search)/cold.ms, "search/cold")
+	b.ReportMetric(cold.peakMB, "cold-MB")
+	b.ReportMetric(warmMB, "warm-MB")
+	b.ReportMetric(median(warmReview), "warm-review-ms")
+	b.ReportMetric(median(coldReview)/median(warmReview), "cold/warm-review")
+	b.ReportMetric(float64(read)/float64(len(text)), "read/file")
+}
+
+// BenchmarkVersion times --version against a build with no parsers, turn about. It reports medians.
+func BenchmarkVersion(b *testing.B) {
+	binaries := []string{build(b), build(b, "CGO_ENABLED=0")}
+	if *earlier != "" {
+		binaries = append(binaries, *earlier)
+	}
+	gittest.Isolate(b)
+	times := make([][]float64, len(binaries))
+	for b.Loop() {
+		for i, binary := range binaries {
+			times[i] = append(times[i], measure(b, "", binary, "--version").ms)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(times[0]), "ms")
+	for i, other := range []string{"x-no-parsers", "x-earlier"}[:len(binaries)-1] {
+		b.ReportMetric(median(times[0])/median(times[i+1]), other)
+	}
+}
