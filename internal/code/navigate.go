@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
@@ -135,7 +136,7 @@ func (p *Project) Hover(ctx context.Context, at Position) (Hover, error) {
 func (p *Project) Symbols(ctx context.Context, file string) (Outline, error) {
 	symbols, err := p.serverSymbols(ctx, file)
 	text, _ := p.Text(file)
-	return Outline{Basis: backedBy(ByServer), File: file, Lines: len(splitLines(text)), Symbols: entries(nil, file, symbols)}, err
+	return Outline{Basis: serverBasis(), File: file, Lines: len(splitLines(text)), Symbols: entries(nil, file, symbols)}, err
 }
 
 // Capabilities is what a server offers.
@@ -173,7 +174,7 @@ func (p *Project) Rename(ctx context.Context, at Position, name string, write bo
 
 // RenameFile previews moving a file and mending what refers to it, and with write does so.
 func (p *Project) RenameFile(ctx context.Context, from, to string, write bool) (Edit, error) {
-	if _, err := p.Text(to); err == nil || !filepath.IsLocal(to) {
+	if _, err := os.Lstat(filepath.Join(p.root, to)); err == nil || !filepath.IsLocal(to) {
 		return Edit{}, fmt.Errorf("%q exists already, or is outside the repository", to)
 	}
 	return serve(ctx, p, from, func(ctx context.Context, l lsp.Launch) (Edit, error) {

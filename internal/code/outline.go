@@ -52,7 +52,7 @@ func (p *Project) symbols(ctx context.Context, name string) (syntax.Outline, Bas
 	if p.Servers != nil {
 		outline, err := p.serverSymbols(ctx, name)
 		if err == nil {
-			return outline, backedBy(ByServer)
+			return outline, serverBasis()
 		}
 		basis.note("%v", err)
 	}
@@ -64,6 +64,13 @@ func (p *Project) serverSymbols(ctx context.Context, name string) (syntax.Outlin
 		found, err := p.Servers.Pool.Symbols(ctx, l, name)
 		return outlineOf(found, ""), err
 	})
+}
+
+// serverBasis is that of an outline from a language server.
+func serverBasis() Basis {
+	b := backedBy(ByServer)
+	b.note("a language server does not say which symbols are exported")
+	return b
 }
 
 func outlineOf(found []lsp.Symbol, owner string) (o syntax.Outline) {

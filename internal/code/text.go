@@ -45,7 +45,11 @@ func (o Outline) String() string {
 		p.line("%s: %s, with no outline", o.File, count(o.Lines, "line"))
 		return p.String() + o.Window.Numbered()
 	}
-	p.line("%s: %s (+ exported, <- used by)", o.File, count(o.Lines, "line"))
+	legend := " (+ exported, <- used by)"
+	if slices.Contains(o.BackedBy, ByServer) {
+		legend = ""
+	}
+	p.line("%s: %s%s", o.File, count(o.Lines, "line"), legend)
 	p.entries(o.Symbols, "")
 	if len(o.WorthReading) > 0 {
 		p.line("worth reading: %s", strings.Join(o.WorthReading, ", "))
