@@ -40,6 +40,9 @@ var (
 		**/requirements* **/requirements/*.txt`)
 	agentGlobs  = []string{"**/{agents,claude,skill}.md"}
 	policyGlobs = []string{"{.lensreview,.shepherd}/**"}
+
+	outputGlobs = strings.Fields(`**/*.{out,cov,lcov,gcov,prof,tsbuildinfo,tmp} **/{.coverage,.coverage.*,.eslintcache,lcov.info}
+		**/{__pycache__,.pytest_cache,.mypy_cache,.ruff_cache,.gradle,htmlcov,lcov-report,node_modules}/** **/target/{debug,release}/**`)
 )
 
 // IsCode reports whether a path may hold code. Only known kinds of documentation, data, config and image do not.
@@ -58,6 +61,13 @@ func IsCode(name string) bool {
 		}
 	}
 	return true
+}
+
+// IsInert reports whether a path is known to hold nothing that a person wrote to be run or obeyed:
+// it is a tool's report or cache, or else neither code nor what builds, deploys or reviews it.
+func IsInert(name string) bool {
+	steering := slices.Concat(pipelineGlobs, deployGlobs, manifestGlobs, agentGlobs, policyGlobs)
+	return matchesTable(outputGlobs, name) || !IsCode(name) && !matchesTable(steering, name)
 }
 
 // IsTest reports whether a path is named like a test.

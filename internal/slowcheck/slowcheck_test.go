@@ -102,6 +102,32 @@ func TestWhatIsLeftBehindIsNamedAndJoinsNoChange(t *testing.T) {
 	}
 }
 
+func TestCodeThatAppearsWhileChecksRunJoinsTheChange(t *testing.T) {
+	for _, file := range []struct {
+		name, text string
+		joins      bool
+	}{
+		{"pay.go", "package pay", true},
+		{"internal/coverage/count.go", "package coverage", true},
+		{"bin/deploy", "#!/bin/sh", true},
+		{".github/workflows/ci.yml", "on: push", true},
+		{"requirements.txt", "flask", true},
+		{"bin/shop", "\x7fELF\x00", false},
+		{"junit.xml", "<testsuites/>", false},
+		{"coverage/lcov-report/sorter.js", "sort()", false},
+	} {
+		r := changed(t)
+		s := subject(t, r, workspace.Target{}, doing("slow", func(context.Context, *workspace.Site) error { r.Write(file.name, file.text); return nil }))
+		_, notices, err := Run(t.Context(), s, nil)
+		if err != nil || len(notices) != 1 || !strings.HasSuffix(notices[0], file.name) || strings.Contains(notices[0], "not read") != file.joins {
+			t.Errorf("%s: notices %q, %v", file.name, notices, err)
+		}
+		if s.Workspace.Matches(t.Context(), s.Target, s.Snapshot.BaseSHA, s.Snapshot.Fingerprint) == file.joins {
+			t.Errorf("%s: the review is to be out of date: %t", file.name, file.joins)
+		}
+	}
+}
+
 func TestAStagedChangeIsCheckedInACopyUnlessTheTreeIsTheSame(t *testing.T) {
 	r := changed(t)
 	r.Git("add", "-A")

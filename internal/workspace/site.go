@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/capture/gitrepo"
 	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/lenses"
 	"github.com/lensreview/lensreview/review"
@@ -85,29 +86,55 @@ func changesManifest(s *Snapshot) bool {
 	return slices.ContainsFunc(s.Files, func(f review.File) bool { return packagesOf(f.Path) != "" || lenses.IsLock(f.Path) })
 }
 
-// Close removes a copy. In the working tree it keeps the files that have appeared out of the change, and returns a notice that names them.
+// Close removes a copy. In the working tree it names the files that have appeared, and keeps out of the change those that are inert or binary.
+// Any other may be the user's work, since nothing tells who made a file, so it joins the change and the review is out of date.
 func (s *Site) Close(ctx context.Context) (notices []string, err error) {
 	if s.Copy {
 		return nil, os.RemoveAll(s.Dir)
 	}
-	left, err := s.w.Repo.Untracked(context.WithoutCancel(ctx), s.base)
-	maps.DeleteFunc(left, func(name, _ string) bool { return s.own[name] != "" })
-	before := s.w.leftovers().Read()
-	if err != nil || maps.Equal(left, before) {
+	appeared, err := s.w.Repo.Untracked(context.WithoutCancel(ctx), s.base)
+	if err != nil {
 		return nil, err
 	}
-	fresh := slices.DeleteFunc(slices.Sorted(maps.Keys(left)), func(name string) bool { return before[name] != "" })
-	return leftNotice(fresh), s.w.leftovers().Update(func(all *map[string]string) { *all = left })
+	before, left := s.w.leftovers().Read(), map[string]string{}
+	var fresh, joined []string
+	for _, name := range slices.Sorted(maps.Keys(appeared)) {
+		switch {
+		case s.own[name] != "":
+		case !s.isByproduct(name):
+			joined = append(joined, name)
+		default:
+			if left[name] = appeared[name]; before[name] == "" {
+				fresh = append(fresh, name)
+			}
+		}
+	}
+	if !maps.Equal(left, before) {
+		err = s.w.leftovers().Update(func(all *map[string]string) { *all = left })
+	}
+	const unread = "new since the checks began, so not read, and part of the change from now on (if a check writes them, add them to .gitignore): "
+	return append(leftNotice(fresh), naming(unread, joined)...), err
+}
+
+func (s *Site) isByproduct(name string) bool {
+	full := filepath.Join(s.Dir, name)
+	info, err := os.Lstat(full)
+	return err == nil && info.Mode().IsRegular() && (lenses.IsInert(name) || gitrepo.IsBinaryFile(full))
 }
 
 func leftNotice(names []string) []string {
+	return naming("left behind while the checks ran, and not part of the change unless you edit or git add them: ", names)
+}
+
+// naming returns a notice that ends with the first few of some names, or none if there are no names.
+func naming(notice string, names []string) []string {
 	const most = 8
 	if len(names) == 0 {
 		return nil
 	}
-	list := strings.Join(names[:min(len(names), most)], ", ")
+	notice += strings.Join(names[:min(len(names), most)], ", ")
 	if len(names) > most {
-		list += fmt.Sprintf(" and %d more", len(names)-most)
+		notice += fmt.Sprintf(" and %d more", len(names)-most)
 	}
-	return []string{"left behind while the checks ran, and not part of the change unless you edit or git add them: " + list}
+	return []string{notice}
 }

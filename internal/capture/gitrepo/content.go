@@ -3,6 +3,8 @@ package gitrepo
 import (
 	"bytes"
 	"errors"
+	"io"
+	"os"
 	"sync/atomic"
 
 	"github.com/lensreview/lensreview/internal/hint"
@@ -59,6 +61,17 @@ const binaryProbe = 8000
 
 func startsBinary(data []byte) bool {
 	return bytes.IndexByte(data[:min(len(data), binaryProbe)], 0) >= 0
+}
+
+// IsBinaryFile reports whether git would take a file on disk for binary.
+func IsBinaryFile(name string) bool {
+	f, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	start, _ := io.ReadAll(io.LimitReader(f, binaryProbe))
+	return startsBinary(start)
 }
 
 // kept returns c as a snapshot holds it: without the bytes that nothing will read.
