@@ -1,6 +1,7 @@
 package code
 
 import (
+	"context"
 	"flag"
 	"maps"
 	"math/rand/v2"
@@ -36,9 +37,17 @@ func BenchmarkCallers(b *testing.B) {
 	must(b, err)
 	for _, kind := range []syntax.Kind{syntax.Function, syntax.Method} {
 		b.Run(string(kind), func(b *testing.B) {
-			var both, ours, theirs int
-			for _, s := range draw(b, p, kind, 50) {
-				listed, referring := usersOf(b, p, x, s)
+			var scored, both, ours, theirs int
+			for _, s := range shuffled(b, p, kind) {
+				if scored == 50 {
+					break
+				}
+				listed, referring, err := usersOf(b.Context(), p, x, s)
+				if err != nil { // as for a file that build tags leave out
+					b.Logf("%s is passed over: %v", s.Qualified(), err)
+					continue
+				}
+				scored++
 				missed := slices.DeleteFunc(slices.Clone(referring), func(file string) bool { return slices.Contains(listed, file) })
 				both, ours, theirs = both+len(referring)-len(missed), ours+len(listed), theirs+len(referring)
 				if testing.Verbose() && !slices.Equal(listed, referring) {
@@ -47,6 +56,7 @@ func BenchmarkCallers(b *testing.B) {
 				}
 			}
 			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(scored), "symbols")
 			b.ReportMetric(100*float64(both)/float64(theirs), "%-recall")
 			b.ReportMetric(100*float64(both)/float64(ours), "%-precision")
 			b.ReportMetric(float64(theirs), "server-files")
@@ -54,8 +64,8 @@ func BenchmarkCallers(b *testing.B) {
 	}
 }
 
-// draw returns at most so many exported symbols of a kind. Those that the language calls by itself, such as __init__, are left out.
-func draw(b *testing.B, p *Project, kind syntax.Kind, most int) (all []graph.Symbol) {
+// shuffled returns the exported symbols of a kind. Those that the language calls by itself, such as __init__, are left out.
+func shuffled(b *testing.B, p *Project, kind syntax.Kind) (all []graph.Symbol) {
 	files, err := p.Files()
 	must(b, err)
 	for _, file := range files {
@@ -68,13 +78,12 @@ func draw(b *testing.B, p *Project, kind syntax.Kind, most int) (all []graph.Sym
 		return s.Kind != kind || !s.Exported || strings.HasPrefix(s.Name, "__") || s.Name == "constructor" || wordColumns(p.Line(s.File, s.Line), s.Name) == nil
 	})
 	rand.New(rand.NewPCG(*seed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	return all[:min(len(all), most)]
+	return all
 }
 
 // usersOf returns the other files that use a symbol, as the graph and as the server have them.
-func usersOf(b *testing.B, p *Project, x *graph.Index, s graph.Symbol) (listed, referring []string) {
-	found, err := p.References(b.Context(), Position{lsp.Place{File: s.File, Line: s.Line}, s.Name})
-	must(b, err)
+func usersOf(ctx context.Context, p *Project, x *graph.Index, s graph.Symbol) (listed, referring []string, err error) {
+	found, err := p.References(ctx, Position{lsp.Place{File: s.File, Line: s.Line}, s.Name})
 	ours, theirs := map[string]bool{}, map[string]bool{}
 	for _, u := range x.Uses(s) {
 		ours[u.File] = true
@@ -84,7 +93,7 @@ func usersOf(b *testing.B, p *Project, x *graph.Index, s graph.Symbol) (listed, 
 	}
 	delete(ours, s.File)
 	delete(theirs, s.File)
-	return slices.Sorted(maps.Keys(ours)), slices.Sorted(maps.Keys(theirs))
+	return slices.Sorted(maps.Keys(ours)), slices.Sorted(maps.Keys(theirs)), err
 }
 
 func must(t testing.TB, err error) {

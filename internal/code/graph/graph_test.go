@@ -153,6 +153,14 @@ func TestUses(t *testing.T) {
 			"shop/cart.py": "class Cart:\n  def line_items(self): pass",
 			"shop/a.py":    "from .line_items import Item\nk.line_items()",
 		}, "shop/cart.py", "Cart.line_items", "shop/a.py:2"},
+		{"a method belongs to the class that the fewest imports lead to", map[string]string{
+			"new/text.ts":  "export class Text { trim() {} }",
+			"new/index.ts": `export * from "./text"`,
+			"old/text.ts":  "export class Old { trim() {} }",
+			"a.ts":         "import * as z from './new'\nz.text().trim()",
+			"b.ts":         "import * as z from './new'\nimport * as o from './old/text'\no.text().trim()",
+			"c.ts":         "' '.trim()",
+		}, "new/text.ts", "Text.trim", "a.ts:2?"},
 		{"Python passes a name on through its package", map[string]string{
 			"shop/__init__.py": "from .cart import total as total",
 			"shop/cart.py":     "def total(): pass",

@@ -106,6 +106,23 @@ func (m *modules) resolve(f *file, i syntax.Import) (string, syntax.Import) {
 	return cmp.Or(m.endingIn(f, i.Path), m.endingIn(f, path.Dir(i.Path)), m.endingIn(f, inner), m.endingIn(f, path.Dir(inner))), i
 }
 
+// hops gives 1 to some modules, 2 to those that import them, and so on for a few steps.
+func (m *modules) hops(from ...string) map[string]int {
+	const most = 5
+	hops, queue := map[string]int{}, slices.Clone(from)
+	for _, module := range from {
+		hops[module] = 1
+	}
+	for i := 0; i < len(queue) && hops[queue[i]] < most; i++ {
+		for _, e := range m.importers[queue[i]] {
+			if module := e.from.module(); hops[module] == 0 {
+				hops[module], queue = hops[queue[i]]+1, append(queue, module)
+			}
+		}
+	}
+	return hops
+}
+
 func (m *modules) existing(module string) string {
 	if m.members[module] == nil {
 		return ""

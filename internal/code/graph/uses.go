@@ -125,12 +125,13 @@ func (b binding) across(e edge, isDefault bool) (binding, bool) {
 func (t *tracer) byName() {
 	m, rivals := t.modules(), 0
 	var candidates []*file
+	var rivalModules []string
 	for _, f := range t.files {
 		if f.language.Family() != t.language.Family() || t.language == syntax.Go && !t.Exported && f.dir() != path.Dir(t.File) {
 			continue
 		}
 		if t.hasRival(f) {
-			rivals++
+			rivals, rivalModules = rivals+1, append(rivalModules, f.module())
 		}
 		if f.Uses.has(t.Name) && (f.Path == t.File || t.Exported || t.language == syntax.Go || t.language == syntax.Python || f.module() == t.home) {
 			candidates = append(candidates, f)
@@ -140,11 +141,19 @@ func (t *tracer) byName() {
 	for _, e := range m.importers[t.home] {
 		near[e.from] = true
 	}
+	// Scripts call a method without ever naming its class, which may come through a chain of imports: the shortest chain wins.
+	var toHome, toRival map[string]int
+	if family := t.language.Family(); family == syntax.Python || family == syntax.JavaScript {
+		toHome, toRival = m.hops(t.home), m.hops(rivalModules...)
+	}
 	// A name such as "close" is also the standard library's. One such as "closeIdleConns" is not.
 	distinctive := rivals == 0 && len(lenses.Words(t.Name)) > 1
 	for _, f := range candidates {
 		knowsOwner := t.Owner != "" && f.Uses.has(t.Owner)
 		related := f.module() == t.home || knowsOwner || !t.hasRival(f) && (near[f] || rivals == 0 && (t.Kind != syntax.Method || f.dir() == path.Dir(t.File)))
+		if hops, rival := toHome[f.module()], toRival[f.module()]; hops > 0 && (rival == 0 || hops <= rival) {
+			related = true
+		}
 		for _, u := range f.mentions(t.Name) {
 			switch {
 			case u.Through != "" && u.Through == t.Owner:
@@ -177,16 +186,4 @@ func (t *tracer) couldBe(f *file, u syntax.Use, distinctive bool) bool {
 		return false // a field
 	}
 	return !slices.ContainsFunc(f.Imports, func(i syntax.Import) bool { return i.Name == "" && cmp.Or(i.As, path.Base(i.Path)) == u.Through })
-}
-
-// Declaring returns the symbols with a name, which may be qualified by their owner's.
-func (x *Index) Declaring(name string) (all []Symbol) {
-	for _, f := range x.files {
-		for _, s := range f.declared(name[strings.LastIndex(name, ".")+1:]) {
-			if s.Name == name || s.Qualified() == name {
-				all = append(all, s)
-			}
-		}
-	}
-	return all
 }
