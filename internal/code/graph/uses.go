@@ -123,46 +123,55 @@ func (b binding) across(e edge, isDefault bool) (binding, bool) {
 
 // byName finds the uses that no import settles: those of a method, and all in a language with one space of names.
 func (t *tracer) byName() {
-	m, rivals := t.modules(), 0
-	var candidates []*file
-	var rivalModules []string
-	for _, f := range t.files {
-		if f.language.Family() != t.language.Family() || t.language == syntax.Go && !t.Exported && f.dir() != path.Dir(t.File) {
-			continue
-		}
-		if t.hasRival(f) {
-			rivals, rivalModules = rivals+1, append(rivalModules, f.module())
-		}
-		if f.Uses.has(t.Name) && (f.Path == t.File || t.Exported || t.language == syntax.Go || t.language == syntax.Python || f.module() == t.home) {
-			candidates = append(candidates, f)
-		}
-	}
-	near := map[*file]bool{}
-	for _, e := range m.importers[t.home] {
+	candidates, rivals := t.namesakes()
+	near, nearest, alone := map[*file]bool{}, t.nearestByImports(rivals), len(rivals) == 0
+	for _, e := range t.modules().importers[t.home] {
 		near[e.from] = true
 	}
-	// Scripts call a method without ever naming its class, which may come through a chain of imports: the shortest chain wins.
-	var toHome, toRival map[string]int
-	if family := t.language.Family(); family == syntax.Python || family == syntax.JavaScript {
-		toHome, toRival = m.hops(t.home), m.hops(rivalModules...)
-	}
 	// A name such as "close" is also the standard library's. One such as "closeIdleConns" is not.
-	distinctive := rivals == 0 && len(lenses.Words(t.Name)) > 1
+	distinctive := alone && len(lenses.Words(t.Name)) > 1
 	for _, f := range candidates {
 		knowsOwner := t.Owner != "" && f.Uses.has(t.Owner)
-		related := f.module() == t.home || knowsOwner || !t.hasRival(f) && (near[f] || rivals == 0 && (t.Kind != syntax.Method || f.dir() == path.Dir(t.File)))
-		if hops, rival := toHome[f.module()], toRival[f.module()]; hops > 0 && (rival == 0 || hops <= rival) {
-			related = true
-		}
+		related := f.module() == t.home || knowsOwner || nearest[f.module()] ||
+			!t.hasRival(f) && (near[f] || alone && (t.Kind != syntax.Method || f.dir() == path.Dir(t.File)))
 		for _, u := range f.mentions(t.Name) {
 			switch {
 			case u.Through != "" && u.Through == t.Owner:
 				t.add(f, u, false)
 			case t.couldBe(f, u, distinctive) && (related || distinctive):
-				t.add(f, u, rivals > 0 || !distinctive && t.Kind == syntax.Method)
+				t.add(f, u, !alone || !distinctive && t.Kind == syntax.Method)
 			}
 		}
 	}
+}
+
+// namesakes returns the files that mention the symbol's name and may see it, and the modules that declare a rival.
+func (t *tracer) namesakes() (candidates []*file, rivals []string) {
+	for _, f := range t.files {
+		if f.language.Family() != t.language.Family() || t.language == syntax.Go && !t.Exported && f.dir() != path.Dir(t.File) {
+			continue
+		}
+		if t.hasRival(f) {
+			rivals = append(rivals, f.module())
+		}
+		if f.Uses.has(t.Name) && (f.Path == t.File || t.Exported || t.language == syntax.Go || t.language == syntax.Python || f.module() == t.home) {
+			candidates = append(candidates, f)
+		}
+	}
+	return candidates, rivals
+}
+
+// nearestByImports returns the modules that a chain of imports leads from to the symbol, and no shorter one to a rival.
+// It is for Python and JavaScript, where a method's callers seldom name its class.
+func (t *tracer) nearestByImports(rivals []string) map[string]bool {
+	if family := t.language.Family(); family != syntax.Python && family != syntax.JavaScript {
+		return nil
+	}
+	nearest, toRival := map[string]bool{}, t.modules().hops(rivals...)
+	for module, hops := range t.modules().hops(t.home) {
+		nearest[module] = toRival[module] == 0 || hops <= toRival[module]
+	}
+	return nearest
 }
 
 // hasRival reports whether a file declares another symbol that goes by the same name. A header's and its source's are one.
