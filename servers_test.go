@@ -6,3 +6,6 @@ import "testing"
 
 // TestIntegrationLanguageServers needs gopls, pyright, typescript-language-server and ast-grep.
 func TestIntegrationLanguageServers(t *testing.T) { runScripts(t, "testdata/servers") }
+
+// TestIntegrationScannersAndFormatters needs shellcheck, actionlint, ast-grep, trivy, ruff, prettier and gopls.
+func TestIntegrationScannersAndFormatters(t *testing.T) { runScripts(t, "testdata/tools") }

@@ -202,6 +202,11 @@ func (r *report) settle(t *text, s stretch, removed bool) {
 		r.EndLine = end
 	}
 	if code := strings.TrimSpace(strings.Join(t.lines[s.first:s.last+1], "\n")); len(code) <= longestQuote {
+		// A replacement for part of a line is made one for all of it, unless it has the rest already.
+		before, after, found := strings.Cut(code, strings.TrimSpace(r.Quote))
+		if whole := strings.TrimSpace(r.Replacement); found && whole != "" && (!strings.HasPrefix(whole, before) || !strings.HasSuffix(whole, after)) {
+			r.Replacement = before + whole + after
+		}
 		r.Quote = code
 	}
 }

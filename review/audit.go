@@ -41,7 +41,7 @@ func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes
 	}
 	var inHistory []*report
 	for _, c := range newAtlas(change).checkReports(opts.Checks) {
-		if c.Commit != "" {
+		if c.Commit != "" || !stated.ranInFull(c.Lens) {
 			inHistory = append(inHistory, c)
 		} else {
 			notes = append(notes, r.auditCheck(c, policy)...)
@@ -65,6 +65,12 @@ func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes
 		r = r.WithSetback(stageChecks, again.Reason)
 	}
 	return &r, notes, nil
+}
+
+// ranInFull reports whether the record says that a check read everything. If it did not,
+// as in a build with no parsers, what the check finds now is news, and no sign of forgery.
+func (r *Record) ranInFull(lens string) bool {
+	return slices.ContainsFunc(r.Checks, func(c Check) bool { return checkPrefix+c.Tool == lens && c.Status == CheckRan && c.Reason == "" })
 }
 
 // auditCheck adds a check's finding to the record, unless the record has it at its full weight.

@@ -27,7 +27,8 @@ func TestAuditBelievesNothingThatItCanRecompute(t *testing.T) {
 		{"a dropped lens", func(r *Record) { r.Lenses = slices.Delete(r.Lenses, 1, 2) }, Options{}, "lens security was skipped"},
 		{"a dropped stage", func(r *Record) { r.Stages = r.Stages[1:] }, Options{}, "stage checks is absent"},
 		{"checks only, by its own word", func(r *Record) { r.Lenses, r.ChecksOnly = nil, true }, Options{}, "lens correctness"},
-		{"a secret left out", func(*Record) {}, finds(leak), "leaves out a finding of checks/secrets at db/user.go:5"},
+		{"a secret left out", func(r *Record) { r.Checks = []Check{{Tool: "secrets", Status: CheckRan}} }, finds(leak), "leaves out a finding of checks/secrets at db/user.go:5"},
+		{"a check that could not run then", func(*Record) {}, finds(leak), "changes"},
 		{"a secret committed and removed since", func(*Record) {}, finds(inHistory), "changes"},
 		{"a policy that has grown", func(*Record) {}, Options{Policy: &Policy{Blob: "new", Required: []string{"api"}}}, "incomplete"},
 	} {

@@ -46,6 +46,7 @@ func keyTable() []action {
 		{section: look, name: "context", keys: "+ =", help: "show more code around this hunk", offer: when(inFiles, "context"), command: (*model).moreContext},
 		{section: triage, name: "edit", keys: "e", help: "open your editor at this line", offer: when(onFinding, "edit"), command: (*model).edit},
 		{section: look, name: "search", keys: "/", help: "filter the findings, or search the diff", offer: when(func(m *model) bool { return m.inFiles || len(m.list.rows) > 0 }, "search"), do: (*model).search},
+		{section: triage, name: "fix", keys: "f", help: "show this finding's fix, and make it", offer: when(func(m *model) bool { return decidable(m) && m.Fix != nil && m.finding().Replacement != "" }, "fix"), command: (*model).showFix},
 		{section: triage, name: "copy", keys: "y", help: "copy this finding for a coding agent", offer: when(onFinding, "copy"), command: (*model).copyFinding},
 		{section: triage, name: "copy-accepted", keys: "Y", help: "copy all accepted findings", command: (*model).copyAccepted},
 

@@ -77,6 +77,8 @@ type Options struct {
 	Setup Setup
 	// Poster is nil unless the review is of a pull request.
 	Poster *Poster
+	// Fix returns the edit that mends a finding, and what makes it. It may be nil.
+	Fix func(*review.Record, review.Finding) (diff string, write func() error, err error)
 }
 
 // Run shows the workbench on standard output until the user quits, ctx ends or

@@ -6,10 +6,10 @@
 package checks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -68,6 +68,12 @@ type hit struct {
 	identity string
 	// doubt is the check's own reason to drop the hit.
 	doubt string
+	// introduced says that the change brought it about, even if its line is as it was.
+	introduced bool
+	// These replace the check's own, where they are set.
+	severity review.Severity
+	category string
+	blocking bool
 }
 
 // Builtin runs the checks that need no set-up, in parallel, and returns one result for each.
@@ -148,14 +154,13 @@ func (r *results) reasonToDrop(f *file, h hit) string {
 	case r.all && h.doubt == notIntroduced:
 	case h.doubt != "":
 		return h.doubt
-	case h.line.Kind == diffparse.Context && !r.all:
+	case h.line.Kind == diffparse.Context && !r.all && !h.introduced:
 		return notIntroduced
 	}
 	// A change cannot excuse itself from a blocking rule, nor hide its own excuses.
-	strict := r.blocking || h.rule == ignoreDirective
+	strict := r.blocking || h.blocking || h.rule == ignoreDirective
 	for _, comment := range []diffparse.Line{h.line, f.line(h.line.New - 1)} {
-		rules := f.ignoredAt(comment)
-		if (slices.Contains(rules, r.name) || slices.Contains(rules, h.rule)) && (!strict || comment.Kind == diffparse.Context) {
+		if silences(comment, f.ignoredAt(comment), strict, []string{r.name, h.rule}) {
 			return "silenced by a " + ignoreDirective + " comment"
 		}
 	}
@@ -165,7 +170,7 @@ func (r *results) reasonToDrop(f *file, h hit) string {
 func (r *results) finding(f *file, h hit, commit string) review.Finding {
 	finding := review.Finding{
 		File: f.Path(), Line: f.number(h.line), Removed: h.line.Kind == diffparse.Removed, Quote: f.quote(h.line, h.column),
-		Severity: r.severity, Category: r.category, Blocking: r.blocking, Commit: commit,
+		Severity: cmp.Or(h.severity, r.severity), Category: cmp.Or(h.category, r.category), Blocking: r.blocking || h.blocking, Commit: commit,
 		Rule: h.rule, Title: h.title, Body: h.body, Fix: h.fix,
 	}
 	if h.continues {

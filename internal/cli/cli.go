@@ -63,7 +63,7 @@ func (a *app) run(ctx context.Context, args []string) report.Exit {
 
 func (a *app) root() *cobra.Command {
 	root := a.reviewCommand()
-	root.AddCommand(a.checkCommand(), a.triageCommand(), a.localCommand(), a.setupCommand(), a.doctorCommand(), a.consentCommand(), a.codeCommand())
+	root.AddCommand(a.checkCommand(), a.fixCommand(), a.triageCommand(), a.localCommand(), a.setupCommand(), a.doctorCommand(), a.consentCommand(), a.codeCommand())
 	root.AddCommand(a.lensCommand(), a.configCommand())
 	root.AddCommand(a.recordCommands()...)
 	root.AddCommand(a.mcpCommand(), a.watchCommand(), a.evalCommand())

@@ -16,6 +16,7 @@ import (
 	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/proc"
 	"github.com/lensreview/lensreview/internal/report"
+	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -82,7 +83,7 @@ func positionCommand[A answer](a *app, use, short string, args int, ask func(cod
 	return cmd
 }
 
-// diagnoseCode reports on the parsers, on ast-grep, and on the language servers for the repository's files. It starts none.
+// diagnoseCode reports on the parsers, on ast-grep, and on the scanners, formatters and language servers for the repository's files. It starts none.
 func (a *app) diagnoseCode(cmd *cobra.Command) []diagnosis {
 	all := []diagnosis{{"parsers", healthy, "outlines and the graph are available", ""}}
 	if !syntax.Available {
@@ -107,6 +108,13 @@ func (a *app) diagnoseCode(cmd *cobra.Command) []diagnosis {
 		if _, ok := p.Servers.Table.Usual(file); ok && lenses.IsCode(file) {
 			err := code.NoServer(p.Servers.Table, file)
 			servers = append(servers, diagnosis{"lsp", absent, err.Error(), hint.Of(err)})
+		}
+	}
+	for _, program := range slowcheck.Programs(p.Root(), files) {
+		if program.Installed {
+			all = append(all, diagnosis{program.Kind, healthy, program.Name + " is installed", ""})
+		} else {
+			all = append(all, diagnosis{program.Kind, absent, program.Name + " is not installed", program.Install})
 		}
 	}
 	slices.SortFunc(servers, func(a, b diagnosis) int { return cmp.Compare(a.detail, b.detail) })

@@ -25,6 +25,7 @@ type slowFlags struct{ slowcheck.Options }
 func (f *slowFlags) register(cmd *cobra.Command) {
 	f.Sources = slowcheck.Sources()
 	registerRunChecks(cmd, &f.RunChecks)
+	cmd.Flags().BoolVar(&f.Online, "online", false, "let scanners use the network")
 }
 
 func (a *app) canAsk() bool { return isTerminal(a.stdin) && isTerminal(a.stderr) }

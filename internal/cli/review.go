@@ -10,7 +10,6 @@ import (
 
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/engine"
-	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
@@ -186,41 +185,3 @@ func (a *app) ended(state engine.State) (*review.Record, error) {
 }
 
 const chooseModel = "no model is chosen, so no lens ran; run lensreview setup, or pass --base-url and --model"
-
-func (a *app) checkCommand() *cobra.Command {
-	var target targetFlags
-	var output outputFlags
-	var slow slowFlags
-	cmd := &cobra.Command{
-		Use:   "check [PATH...]",
-		Short: "Run the deterministic checks alone; exit 1 on a blocking or HIGH finding",
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			w, t, err := a.open(&target, paths)
-			if err != nil {
-				return err
-			}
-			snapshot, err := w.Capture(cmd.Context(), t)
-			if err != nil {
-				return err
-			}
-			subject := &slowcheck.Subject{Options: slow.Options, Workspace: w, Target: t, Snapshot: snapshot}
-			results, notices, err := slowcheck.Run(cmd.Context(), subject, a.asker(cmd.Context()))
-			if err != nil {
-				return err
-			}
-			record, err := w.Check(cmd.Context(), snapshot, slow.All, results...)
-			if err != nil {
-				return err
-			}
-			for _, notice := range append(snapshot.Notices, notices...) {
-				a.warn(notice)
-			}
-			return a.conclude(&output, w, &record)
-		},
-	}
-	target.register(cmd)
-	output.register(cmd)
-	slow.register(cmd)
-	cmd.Flags().BoolVar(&slow.All, "all", false, "also report what was in the changed files before")
-	return cmd
-}

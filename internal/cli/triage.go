@@ -21,6 +21,9 @@ func (a *app) triageCommand() *cobra.Command {
 	)
 }
 
+// typedID reads an id as it may be pasted from a report.
+func typedID(id string) string { return strings.ToLower(strings.Trim(id, "[] ")) }
+
 func (a *app) decideCommand(verb, short string) *cobra.Command {
 	state := receipt.Verbs()[verb]
 	var target targetFlags
@@ -33,7 +36,7 @@ func (a *app) decideCommand(verb, short string) *cobra.Command {
 				return err
 			}
 			for i := range ids {
-				ids[i] = strings.ToLower(strings.Trim(ids[i], "[] "))
+				ids[i] = typedID(ids[i])
 			}
 			record, decisions, err := receipt.Decide(cmd.Context(), w, t, ids, w.Triage(state, reason, a.clock.Now()))
 			if errors.Is(err, review.ErrReasonNeeded) {

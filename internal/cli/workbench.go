@@ -38,7 +38,7 @@ func (a *app) workbench(ctx context.Context, w *workspace.Workspace, output *out
 	}
 	opts := ui.Options{
 		Root: w.Root(), CopyDir: w.Store.Dir(), Theme: user.Theme, Keys: map[string][]string{},
-		FailOn: output.floor(w), Now: a.clock.Now,
+		FailOn: output.floor(w), Now: a.clock.Now, Fix: a.offerFix(ctx, w, models),
 	}
 	for action, keys := range user.Keys {
 		opts.Keys[action] = keys

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -62,6 +63,11 @@ func (t *Team) readRepository() error {
 	t.Policy.Blob, t.Policy.LensesBlob = own.blobs[configFile], own.blobs[lensesFile]
 	for _, c := range t.Checks {
 		t.Policy.Checks = append(t.Policy.Checks, c.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Scanners)) {
+		if t.Scanners[name].On {
+			t.Policy.Checks = append(t.Policy.Checks, name)
+		}
 	}
 	t.resolve(0)
 	return nil

@@ -45,7 +45,7 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	w := &world{T: t, remote: gittest.New(t, "--bare")}
 	w.author = w.remote.Clone()
-	w.author.Write("old.go", "package shop\n\nvar legacy = divide(1, 0)\n"+strings.Repeat("// filler\n", 20))
+	w.author.Write("old.go", "package shop\n\nvar legacy = divide(1, 0)\n"+strings.Repeat("// filler\n", 12))
 	w.author.Commit("Start")
 	w.author.Git("push", "-q", "origin", "HEAD:main")
 	w.author.Git("switch", "-q", "-c", "feature")
@@ -138,8 +138,8 @@ var (
 )
 
 const (
-	userGo = "package shop\n\nfunc find(id string) {\n\tq := \"SELECT * WHERE id=\" + id\n\trows := open(q)\n}\n"
-	cartGo = "package shop\n\nfunc mean(total, count int) int {\n\treturn total / count\n}\n"
+	userGo = "package shop\n\nfunc find(id string) { // find a user\n\tq := \"SELECT * WHERE id=\" + id\n\trows := open(q)\n}\n"
+	cartGo = "package shop\n\nfunc mean(total, count int) int { // the mean price\n\treturn total / count\n}\n"
 )
 
 // withBugs returns a world whose pull request has three.

@@ -116,7 +116,7 @@ func TestSixtyFiveFindingsMakeOneReviewWithTenInline(t *testing.T) {
 
 func TestWhatCannotGoInlineGoesInTheSummary(t *testing.T) {
 	w := newWorld(t)
-	w.author.Write("old.go", "package shop\n\nvar legacy = divide(1, 0)\n"+strings.Repeat("// filler\n", 20)+"var more = legacy\n")
+	w.author.Write("old.go", "package shop\n\nvar legacy = divide(1, 0)\n"+strings.Repeat("// filler\n", 12)+"var more = legacy\n")
 	w.author.Write("user.go", userGo)
 	w.push()
 	nit, second := leak, bug{File: "user.go", Quote: injection.Quote, Severity: "LOW", Title: "Every column is fetched", Body: "Wide tables slow down."}

@@ -82,7 +82,7 @@ func (s *server) scan(ctx context.Context, paths []string, opts slowcheck.Option
 	if err != nil {
 		return checked{}, err
 	}
-	t := workspace.Target{}.From(w.Repo.EmptyTree())
+	t := workspace.Target{Scan: true}
 	for _, name := range paths {
 		t.Paths = append(t.Paths, filepath.Join(w.Root(), fromRoot(w.Root(), name)))
 	}

@@ -19,16 +19,17 @@ import (
 )
 
 const (
-	lspTool = "lsp"
+	// LSP is the tool of every language server's finding.
+	LSP = "lsp"
 	// mostDependents bounds the unchanged files that servers are asked about.
 	mostDependents = 100
 )
 
-// languageServers asks the installed servers about the changed files, and the files that depend on them.
-func languageServers(s *Subject) []Check {
+// LanguageServers asks the installed servers about the changed files, and the files that depend on them.
+func LanguageServers(s *Subject) []Check {
 	user, err := config.LoadUser()
 	if err != nil {
-		return []Check{{Tool: lspTool, Status: review.CheckFailed, Reason: err.Error()}}
+		return []Check{{Tool: LSP, Status: review.CheckFailed, Reason: err.Error()}}
 	}
 	d := &diagnosis{Subject: s, table: lsp.NewTable(user.LanguageServers), project: cmp.Or(s.Project, code.New(s.Workspace, s.Snapshot))}
 	for _, f := range s.Snapshot.Readable() {
@@ -46,9 +47,9 @@ func languageServers(s *Subject) []Check {
 	}
 	switch {
 	case len(jobs) > 0:
-		return []Check{{Tool: lspTool, Commands: d.commands, Run: d.run}}
+		return []Check{{Tool: LSP, Commands: d.commands, Run: d.run}}
 	case len(d.remarks) > 0:
-		return []Check{{Tool: lspTool, Status: review.CheckUnavailable, Reason: strings.Join(d.remarks, "; ")}}
+		return []Check{{Tool: LSP, Status: review.CheckUnavailable, Reason: strings.Join(d.remarks, "; ")}}
 	}
 	return nil
 }

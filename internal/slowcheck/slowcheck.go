@@ -20,7 +20,7 @@ type Source func(*Subject) []Check
 
 // Sources lists every sort of slow check.
 func Sources() []Source {
-	return []Source{languageServers}
+	return []Source{LanguageServers, scanners, astGrepRules, importCycles, commands, Formatters}
 }
 
 // Check is one tool, ready to run.
@@ -46,6 +46,8 @@ type Options struct {
 	Sources []Source
 	// RunChecks opens the consent gate for this run, and stores nothing.
 	RunChecks bool
+	// Online lets scanners use the network.
+	Online bool
 	// All keeps what the change did not introduce.
 	All bool
 	// Servers keeps the working tree's language servers warm between runs. With none, each run starts its own.

@@ -3,10 +3,13 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/checks"
 	"github.com/lensreview/lensreview/internal/config"
+	"github.com/lensreview/lensreview/internal/folder"
+	"github.com/lensreview/lensreview/internal/rules"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -20,6 +23,8 @@ type Snapshot struct {
 
 	raw  *capture.Change
 	team config.Team
+	// scan says that the change is the whole tree.
+	scan bool
 }
 
 // Entries lists every file after the change, sorted. A piped diff has none.
@@ -48,9 +53,12 @@ func (s *Snapshot) UnmaskedOld(path string) (text string, ok bool) {
 }
 
 func (s *Snapshot) check(ctx context.Context, all bool) ([]review.CheckResult, error) {
-	commits, err := s.raw.Commits(ctx)
-	if err != nil {
-		return nil, err
+	var commits []capture.Commit
+	if !s.scan {
+		var err error
+		if commits, err = s.raw.Commits(ctx); err != nil {
+			return nil, err
+		}
 	}
 	in := checks.Input{Change: s.raw.Change, Withheld: capture.IsCredentials, All: all}
 	for _, commit := range commits {
@@ -60,7 +68,31 @@ func (s *Snapshot) check(ctx context.Context, all bool) ([]review.CheckResult, e
 		}
 		in.Commits = append(in.Commits, checks.Commit{SHA: commit.ID, Diff: diff})
 	}
-	return s.withoutDraftEdits(checks.Builtin(ctx, in)), ctx.Err()
+	results := s.withoutDraftEdits(checks.Builtin(ctx, in))
+	if s.scan {
+		// With no change, no configuration has been edited.
+		results = slices.DeleteFunc(results, func(r review.CheckResult) bool { return r.Tool == "scanner-config" })
+	}
+	return append(results, checks.Rules(ctx, in, rules.Subject{ReadOld: s.UnmaskedOld, Paths: s.paths, Team: s.ruleFolders()})), ctx.Err()
+}
+
+func (s *Snapshot) paths() []string {
+	paths, _ := s.raw.Paths() // as for Entries
+	return slices.Clone(paths)
+}
+
+// ruleFolders returns the folders of the team's structural rules. Later ones win.
+func (s *Snapshot) ruleFolders() (all []folder.Folder) {
+	add := func(parent folder.Folder, dir string) {
+		if sub, err := parent.Sub(dir); err == nil {
+			all = append(all, sub)
+		}
+	}
+	add(s.team.Root, "rules/tree-sitter-queries")
+	for _, f := range s.team.Folders {
+		add(f, "rules")
+	}
+	return all
 }
 
 // files yields each file that a lens may read, unmasked. Nothing that it yields may leave the process.

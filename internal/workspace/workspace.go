@@ -37,6 +37,8 @@ type Target struct {
 	Diff  []byte
 	// Pull is nil unless the change is a pull request.
 	Pull *Pull
+	// Scan takes every file for new, changed or not.
+	Scan bool
 	// Declared and Plan are as in [review.Change].
 	Declared []string
 	Plan     bool
@@ -84,6 +86,9 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 	if t.Piped {
 		raw, err = capture.FromDiff(bytes.NewReader(t.Diff), w.Team.Exclude)
 	} else {
+		if t.Scan {
+			t.Base = w.Repo.EmptyTree()
+		}
 		t.Exclude, t.Leftovers = w.Team.Exclude, w.leftovers().Read()
 		raw, err = w.Repo.Capture(ctx, t.Request)
 	}
@@ -98,7 +103,7 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 	if t.Pull != nil {
 		raw.BaseRef, raw.Branch = t.Pull.Base, t.Pull.Branch
 	}
-	return &Snapshot{Change: secret.MaskChange(raw.Change, capture.IsCredentials), Notices: notices, team: w.Team, Untracked: raw.Untracked, raw: raw}, nil
+	return &Snapshot{Change: secret.MaskChange(raw.Change, capture.IsCredentials), Notices: notices, team: w.Team, scan: t.Scan, Untracked: raw.Untracked, raw: raw}, nil
 }
 
 // Identify says which change the target is now, at less cost than a capture.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/gittest"
+	"github.com/lensreview/lensreview/internal/slowcheck"
+	"github.com/lensreview/lensreview/internal/workspace"
 )
 
 const program = `package shop
@@ -253,6 +255,29 @@ func TestInstallKeepsWhatIsThere(t *testing.T) {
 	for _, broken := range []string{"{,}", "[]", `{"hooks":{"Stop":{}}}`} {
 		if _, _, err := register([]byte(broken)); err == nil {
 			t.Errorf("%s was written over", broken)
+		}
+	}
+}
+
+func TestATurnIsFormattedOnlyWhenTheUserAsks(t *testing.T) {
+	const untidy, tidy = "package shop\n\nvar  A = 1\n", "package shop\n\nvar A = 1\n"
+	a := newAgent(t)
+	a.repo.Write("mine.go", untidy)
+	w, err := workspace.Open(a.repo.Dir, workspace.Target{})
+	a.must(err)
+	s, err := w.Capture(t.Context(), w.Uncommitted())
+	a.must(err)
+	q, err := slowcheck.Question(t.Context(), &slowcheck.Subject{Options: slowcheck.Options{Sources: []slowcheck.Source{slowcheck.Formatters}}, Workspace: w, Snapshot: s})
+	if a.must(err); q == nil {
+		t.Fatal("gofmt is not on PATH")
+	}
+	a.must(q.Answer(true))
+	for _, c := range [][2]string{{"false", untidy}, {"true", tidy}} {
+		a.configure("format_on_stop: " + c[0])
+		a.write("new.go", untidy)
+		said := a.send("Stop", "")
+		if a.content("new.go") != c[1] || a.content("mine.go") != untidy || strings.Contains(said.Reason+said.SystemMessage, "were formatted") != (c[1] == tidy) {
+			t.Errorf("with format_on_stop %s: %q, %+v", c[0], a.content("new.go"), said)
 		}
 	}
 }

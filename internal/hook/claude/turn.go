@@ -108,8 +108,18 @@ func (c *call) endTurn(ctx context.Context) (Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, stopTime)
 	defer cancel()
 	wrote, err := c.closeTurn(files)
+	if err != nil {
+		return Answer{}, err
+	}
+	tidied, err := c.tidy(ctx, files)
 	if err != nil || c.StopHookActive {
 		return Answer{}, err
+	}
+	for _, name := range tidied {
+		_, lines, _ := c.open(filepath.Join(c.root, filepath.FromSlash(name)))
+		for i := range wrote[name] {
+			wrote[name][i].follow(lines, written)
+		}
 	}
 	record, w, err := c.check(ctx, slowcheck.Options{Sources: slowcheck.Sources()})
 	if err != nil {
@@ -125,6 +135,9 @@ func (c *call) endTurn(ctx context.Context) (Answer, error) {
 	var parts []string
 	if len(introduced) > 0 {
 		parts = append(parts, "this turn introduced these; mend those that are real:\n"+listed(introduced))
+	}
+	if len(tidied) > 0 {
+		parts = append(parts, "these were formatted or fixed; read them again before an edit: "+visible.Line(strings.Join(tidied, ", ")))
 	}
 	if dependents := dependents(ctx, w, files); len(dependents) > 0 {
 		parts = append(parts, "these use what this turn changed, and may need a look: "+visible.Line(strings.Join(dependents, ", ")))

@@ -1,0 +1,250 @@
+language: [javascript, typescript]
+rules:
+  - id: js-eval
+    severity: MEDIUM
+    category: injection
+    message: 'Text is run as code'
+    fix: 'Parse the data, or look the name up in a table.'
+    when: '\beval\('
+    query: |
+      (call_expression function: (identifier) @_f arguments: (arguments . (_) @_a) (#eq? @_f "eval") (#not-match? @_a "^[\"'][^+]*$")) @match
+    examples:
+      bad: 'eval(input)'
+      good: 'eval("1")'
+
+  - id: js-function-constructor
+    severity: LOW
+    category: injection
+    message: 'Text is run as code'
+    fix: 'Parse the data, or look the name up in a table.'
+    when: 'new Function'
+    query: |
+      (new_expression constructor: (identifier) @_f arguments: (arguments [(identifier) (binary_expression) (template_string)] .) (#eq? @_f "Function")) @match
+    examples:
+      bad: 'new Function("a", body)'
+      good: 'new Function("return this")'
+
+  - id: js-sql-template
+    severity: MEDIUM
+    category: injection
+    message: 'A query is built from strings'
+    fix: 'Pass the values as parameters.'
+    when: '\$\{'
+    query: |
+      (call_expression function: (member_expression property: (_) @_m) arguments: (arguments . (template_string) @match)
+        (#any-of? @_m "query" "execute" "raw" "$queryRawUnsafe") (#match? @match "(?is)(select|update|delete) .*(=|like) *'?%?[$][{]"))
+    examples:
+      bad: 'db.query(`SELECT a FROM t WHERE id = ${id}`)'
+      good: 'db.query(sql`SELECT a FROM t WHERE id = ${id}`)'
+
+  - id: js-shell-command
+    severity: MEDIUM
+    category: injection
+    message: 'A shell command is built from strings'
+    fix: 'Run the program with a list of arguments, and no shell.'
+    when: 'exec(Sync)?\('
+    query: |
+      (call_expression function: (_) @_f arguments: (arguments . [(template_string) (binary_expression)] @_a)
+        (#match? @_f "^((child_process|cp)[.])?exec(Sync)?$") (#match? @_a "(req|request)[.](query|body|params)")) @match
+    examples:
+      bad: 'exec(`ping ${req.query.host}`)'
+      good: 'execFile("ping", [req.query.host])'
+
+  - id: js-tls-unchecked
+    severity: MEDIUM
+    category: crypto
+    message: 'Certificates are not checked'
+    fix: 'Leave the check on, and trust the private authority if there is one.'
+    when: 'rejectUnauthorized'
+    query: |
+      (pair key: (_) @_k value: (false) (#eq? @_k "rejectUnauthorized")) @match
+    examples:
+      bad: 'connect({ rejectUnauthorized: false })'
+      good: 'connect({ rejectUnauthorized: true })'
+
+  - id: js-tls-off-everywhere
+    severity: HIGH
+    category: crypto
+    message: 'Certificates are not checked anywhere in the process'
+    fix: 'Leave the check on, and trust the private authority if there is one.'
+    when: 'NODE_TLS_REJECT'
+    query: |
+      (assignment_expression left: (_) @_k right: (_) @_v (#match? @_k "NODE_TLS_REJECT_UNAUTHORIZED") (#match? @_v "0")) @match
+    examples:
+      bad: 'process.env.NODE_TLS_REJECT_UNAUTHORIZED = "0"'
+      good: 'process.env.NODE_TLS_REJECT_UNAUTHORIZED = "1"'
+
+  - id: js-weak-random-secret
+    severity: MEDIUM
+    category: crypto
+    message: 'A secret comes from a guessable generator'
+    fix: 'Use crypto.getRandomValues or crypto.randomBytes.'
+    when: 'Math\.random'
+    query: |
+      (variable_declarator name: (identifier) @_n value: (_) @_v (#match? @_n "(?i)(secret|passw|nonce|salt|otp|api_?key|(auth|access|reset|session|csrf)_?token|^token$)") (#match? @_v "Math[.]random")) @match
+    examples:
+      bad: 'const resetToken = Math.random().toString(36)'
+      good: 'const jitter = Math.random()'
+
+  - id: js-inner-html
+    severity: MEDIUM
+    category: injection
+    message: 'Built text is written as HTML'
+    fix: 'Set textContent, or sanitise the values.'
+    when: '(inner|outer)HTML'
+    query: |
+      (assignment_expression left: (member_expression property: (_) @_p) right: (template_string (template_substitution)) @_v
+        (#any-of? @_p "innerHTML" "outerHTML") (#not-match? @_v "(?i)escape|saniti")) @match
+    examples:
+      bad: 'el.innerHTML = `<b>${name}</b>`'
+      good: 'el.innerHTML = `<b>${escapeHtml(name)}</b>`'
+
+  - id: js-wildcard-cors
+    severity: MEDIUM
+    category: exposure
+    message: 'Any origin may read the responses, with the user''s cookies'
+    fix: 'List the origins.'
+    when: 'credentials'
+    query: |
+      (call_expression function: (_) @_f arguments: (arguments (object) @match)
+        (#eq? @_f "cors") (#match? @match "origin: *(true|.[*].)") (#match? @match "credentials: *true"))
+    examples:
+      bad: 'cors({ origin: true, credentials: true })'
+      good: 'cors({ origin: site, credentials: true })'
+
+  - id: js-empty-catch
+    severity: LOW
+    category: error-handling
+    message: 'An error is swallowed'
+    fix: 'Handle it, or say in a comment why it does not matter.'
+    when: 'catch'
+    query: |
+      (catch_clause parameter: (identifier) @_e body: (_) @_b (#not-match? @_e "^_") (#match? @_b "^[{]\\s*[}]$")) @match
+    examples:
+      bad: 'try { a() } catch (e) {}'
+      good: 'try { a() } catch (e) { /* optional */ }'
+
+  - id: js-constant-condition
+    severity: LOW
+    category: logic
+    message: 'The condition is a constant'
+    fix: 'Remove the dead branch, or restore the condition.'
+    when: 'if \((true|false)'
+    query: |
+      (if_statement condition: (parenthesized_expression [(true) (false)] @match))
+    examples:
+      bad: 'if (false) a()'
+      good: 'while (true) a()'
+
+  - id: js-self-comparison
+    severity: MEDIUM
+    category: logic
+    message: 'A value is compared with itself'
+    fix: 'One side is most likely meant to be something else.'
+    when: '=='
+    query: |
+      (binary_expression left: (member_expression) @_a operator: ["==" "==="] right: (member_expression) @_b (#eq? @_a @_b)) @match
+    examples:
+      bad: 'a.id === a.id'
+      good: 'a.id === b.id'
+
+  - id: js-nan-comparison
+    severity: HIGH
+    category: logic
+    message: 'Nothing equals NaN, so the result is always the same'
+    fix: 'Use Number.isNaN.'
+    when: 'NaN'
+    query: |
+      (binary_expression operator: ["==" "===" "!=" "!=="] right: (identifier) @_n (#eq? @_n "NaN")) @match
+    examples:
+      bad: 'x === NaN'
+      good: 'Number.isNaN(x)'
+
+  - id: js-duplicate-key
+    severity: MEDIUM
+    category: logic
+    message: 'A key is given twice'
+    fix: 'Only one value is kept; remove or rename the other.'
+    when: ':'
+    query: |
+      (object (pair key: [(property_identifier) (string)] @repeated))
+    examples:
+      bad: 'x = { a: 1, b: 2, a: 3 }'
+      good: 'x = { a: 1, b: { a: 3 } }'
+
+  - id: js-async-filter
+    severity: HIGH
+    category: logic
+    message: 'An async callback gives a promise, which is always true'
+    fix: 'Await the results first, and then filter.'
+    when: '\(async'
+    query: |
+      (call_expression function: (member_expression property: (_) @_m) arguments: (arguments . (arrow_function) @_f .)
+        (#any-of? @_m "filter" "some" "every") (#match? @_f "^async")) @match
+    examples:
+      bad: 'users.filter(async (u) => await allowed(u))'
+      good: 'users.map(async (u) => await allowed(u))'
+
+  - id: js-focused-test
+    severity: MEDIUM
+    category: tests
+    tests: true
+    message: 'A focused test keeps the others from running'
+    fix: 'Remove .only.'
+    when: '\.only\('
+    query: |
+      (call_expression function: (member_expression) @match (#match? @match "^(it|test|describe)[.]only$"))
+    examples:
+      bad: 'it.only("a", f)'
+      good: 'it("a", f)'
+
+  - id: js-debugger
+    severity: MEDIUM
+    category: leftover
+    tests: true
+    message: 'A debugger call is left in'
+    fix: 'Remove it.'
+    when: 'debugger'
+    query: |
+      (debugger_statement) @match
+    examples:
+      bad: 'debugger;'
+      good: 'log("debugger")'
+
+  - id: js-stub
+    severity: LOW
+    category: stub
+    message: 'A stub is left in'
+    fix: 'Finish it before it is merged.'
+    when: 'throw'
+    query: |
+      ((throw_statement) @match (#match? @match "(?i)Error[(].(todo|implement me)"))
+    examples:
+      bad: 'throw new Error("TODO")'
+      good: 'throw new Error("no such user")'
+
+  - id: ts-impossible-nullish
+    severity: MEDIUM
+    category: logic
+    language: typescript
+    message: 'The left of ?? is never null, so the default is never used'
+    fix: 'Put the default in brackets with the value that may be missing.'
+    when: '\?\?'
+    query: |
+      (binary_expression left: (unary_expression operator: "!") operator: "??") @match
+    examples:
+      bad: 'const off: boolean = !options.on ?? true'
+      good: 'const off: boolean = !(options.on ?? true)'
+
+  - id: ts-asserted-optional
+    severity: LOW
+    category: logic
+    language: typescript
+    message: 'An optional chain is asserted never to be undefined'
+    fix: 'Drop the ?. or handle undefined.'
+    when: '\?\.'
+    query: |
+      (non_null_expression (member_expression (optional_chain))) @match
+    examples:
+      bad: 'use(user?.name!)'
+      good: 'use(user!.name)'

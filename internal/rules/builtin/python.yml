@@ -1,0 +1,253 @@
+language: python
+rules:
+  - id: py-eval
+    severity: MEDIUM
+    category: injection
+    message: 'Text is run as code'
+    fix: 'Parse the data, or look the name up in a table.'
+    when: '(eval|exec)\('
+    query: |
+      (call function: (_) @_f arguments: (argument_list) @_args (#match? @_f "^(eval|exec)$") (#match? @_args "request[.]|input[(]|argv|^[(]f[\"']")) @match
+    examples:
+      bad: 'eval(request.args["x"])'
+      good: 'ast.literal_eval(request.args["x"])'
+
+  - id: py-sql-format
+    severity: MEDIUM
+    category: injection
+    message: 'A query is built from strings'
+    fix: 'Pass the values as parameters.'
+    when: 'execute'
+    query: |
+      (call function: (attribute attribute: (_) @_m) arguments: (argument_list . (string (interpolation)) @match)
+        (#match? @_m "^execute(many)?$") (#match? @match "(?i)(=|like) *'?%?[{]"))
+    examples:
+      bad: 'db.execute(f"SELECT a FROM t WHERE id = {id}")'
+      good: 'db.execute("SELECT a FROM t WHERE id = ?", [id])'
+
+  - id: py-sql-percent
+    severity: MEDIUM
+    category: injection
+    message: 'A query is built from strings'
+    fix: 'Pass the values as parameters.'
+    when: 'execute'
+    query: |
+      (call function: (attribute attribute: (_) @_m) arguments: (argument_list . (binary_operator left: (string) @_s operator: "%") @match)
+        (#match? @_m "^execute(many)?$") (#match? @_s "(?i)(=|like) *'?%s"))
+    examples:
+      bad: 'db.execute("SELECT a FROM t WHERE id = %s" % id)'
+      good: 'db.execute("SELECT a FROM t WHERE id = %s", [id])'
+
+  - id: py-shell-command
+    severity: MEDIUM
+    category: injection
+    message: 'A shell command is built from strings'
+    fix: 'Run the program with a list of arguments, and no shell.'
+    when: 'shell=True'
+    query: |
+      (call function: (_) @_f arguments: (argument_list . [(string (interpolation)) (binary_operator)]) @_args (#match? @_f "^subprocess[.]") (#match? @_args "shell=True")) @match
+    examples:
+      bad: 'subprocess.run(f"cat {name}", shell=True)'
+      good: 'subprocess.run("make clean", shell=True)'
+
+  - id: py-os-system
+    severity: MEDIUM
+    category: injection
+    message: 'A shell command is built from strings'
+    fix: 'Run the program with a list of arguments, and no shell.'
+    when: 'os\.(system|popen)'
+    query: |
+      (call function: (_) @_f arguments: (argument_list . [(string (interpolation)) (binary_operator)]) @_args (#match? @_f "^os[.](system|popen)$")) @match
+    examples:
+      bad: 'os.system("rm " + name)'
+      good: 'os.system("clear")'
+
+  - id: py-tls-unchecked
+    severity: MEDIUM
+    category: crypto
+    message: 'Certificates are not checked'
+    fix: 'Leave the check on, and trust the private authority if there is one.'
+    when: 'verify=False'
+    query: |
+      (call function: (_) @_f arguments: (argument_list) @_args (#match? @_f "^(requests|httpx|session)[.]") (#match? @_args "verify=False")) @match
+    examples:
+      bad: 'requests.get(url, verify=False)'
+      good: 'requests.get(url, verify=bundle)'
+
+  - id: py-weak-random-secret
+    severity: MEDIUM
+    category: crypto
+    message: 'A secret comes from a guessable generator'
+    fix: 'Use the secrets module.'
+    when: 'random\.'
+    query: |
+      (assignment left: (_) @_n right: (_) @_v (#match? @_n "(?i)(secret|passw|nonce|salt|otp|api_?key|(auth|access|reset|session|csrf)_?token|^token$)") (#match? @_v "(^|[^.a-z])random[.](choices?|randint|random|getrandbits)[(]")) @match
+    examples:
+      bad: 'otp = random.randint(0, 999999)'
+      good: 'otp = secrets.randbelow(1000000)'
+
+  - id: py-yaml-load
+    severity: MEDIUM
+    category: injection
+    message: 'Data is deserialised in a way that can run code'
+    fix: 'Use yaml.safe_load.'
+    when: 'yaml\.'
+    query: |
+      (call function: (_) @_f arguments: (argument_list) @_args (#match? @_f "^yaml[.](unsafe_)?load$") (#not-match? @_args "(?i)safe|Base|Full")) @match
+    examples:
+      bad: 'yaml.load(text, Loader=yaml.Loader)'
+      good: 'yaml.load(text, Loader=yaml.SafeLoader)'
+
+  - id: py-pickle-request
+    severity: HIGH
+    category: injection
+    message: 'Data is deserialised in a way that can run code'
+    fix: 'Use a format that holds only data, unless nobody else can write the input.'
+    when: 'pickle\.'
+    query: |
+      (call function: (_) @_f arguments: (argument_list) @_args (#match? @_f "^pickle[.]loads?$") (#match? @_args "request[.]")) @match
+    examples:
+      bad: 'pickle.loads(request.data)'
+      good: 'pickle.loads(own_cache)'
+
+  - id: py-unescaped-html
+    severity: MEDIUM
+    category: injection
+    message: 'Built text is marked as safe HTML'
+    fix: 'Use format_html, or Markup.format.'
+    when: 'mark_safe|Markup'
+    query: |
+      (call function: (_) @_f arguments: (argument_list . (string (interpolation))) @_args (#match? @_f "^(mark_safe|Markup)$") (#not-match? @_args "escape")) @match
+    examples:
+      bad: 'mark_safe(f"<b>{name}</b>")'
+      good: 'mark_safe("<br>")'
+
+  - id: py-wildcard-cors
+    severity: MEDIUM
+    category: exposure
+    message: 'Any origin may read the responses, with the user''s cookies'
+    fix: 'List the origins.'
+    when: 'allow_'
+    query: |
+      ((argument_list) @match (#match? @match "allow_origins=.[\"\'][*]") (#match? @match "allow_credentials=True"))
+    examples:
+      bad: 'app.add_middleware(M, allow_origins=["*"], allow_credentials=True)'
+      good: 'app.add_middleware(M, allow_origins=["*"])'
+
+  - id: py-bare-except-pass
+    severity: MEDIUM
+    category: error-handling
+    message: 'An error is swallowed, even an interrupt'
+    fix: 'Name the exception.'
+    when: 'except:'
+    query: |
+      ((except_clause) @match (#match? @match "^except:\\s*pass$"))
+    examples:
+      bad: |
+        try:
+            a()
+        except:
+            pass
+      good: |
+        try:
+            a()
+        except KeyError:
+            pass
+
+  - id: py-constant-condition
+    severity: LOW
+    category: logic
+    message: 'The condition is a constant'
+    fix: 'Remove the dead branch, or restore the condition.'
+    when: 'if (True|False)'
+    query: |
+      (if_statement condition: [(true) (false)] @match)
+    examples:
+      bad: |
+        if False:
+            a()
+      good: |
+        while True:
+            a()
+
+  - id: py-always-true-or
+    severity: HIGH
+    category: logic
+    message: 'A string after "or" is always true'
+    fix: 'Use "in" with both values.'
+    when: ' or '
+    query: |
+      (if_statement condition: (boolean_operator left: (comparison_operator) operator: "or" right: (string)) @match)
+    examples:
+      bad: |
+        if a == "x" or "y":
+            b()
+      good: |
+        if a in ("x", "y"):
+            b()
+
+  - id: py-assert-tuple
+    severity: HIGH
+    category: tests
+    tests: true
+    message: 'An assertion of a tuple cannot fail'
+    fix: 'Remove the outer brackets.'
+    when: 'assert ?\('
+    query: |
+      (assert_statement . (tuple (_)) @match)
+    examples:
+      bad: 'assert (a == b, "differs")'
+      good: 'assert (a, b) == c'
+
+  - id: py-duplicate-key
+    severity: MEDIUM
+    category: logic
+    message: 'A key is given twice'
+    fix: 'Only one value is kept; remove or rename the other.'
+    when: ':'
+    query: |
+      (dictionary (pair key: (string) @repeated))
+    examples:
+      bad: 'x = {"a": 1, "b": 2, "a": 3}'
+      good: 'x = {"a": 1, "b": {"a": 3}}'
+
+  - id: py-self-comparison
+    severity: MEDIUM
+    category: logic
+    message: 'A value is compared with itself'
+    fix: 'One side is most likely meant to be something else.'
+    when: '=='
+    query: |
+      (comparison_operator . (attribute) @_a . "==" . (attribute) @_b . (#eq? @_a @_b)) @match
+    examples:
+      bad: 'a.id == a.id'
+      good: 'a.id == b.id'
+
+  - id: py-mutable-default
+    severity: LOW
+    category: state
+    message: 'A default value is shared by every call'
+    fix: 'Default to None, and make it inside.'
+    when: '= ?(\[\]|\{\})'
+    query: |
+      ((default_parameter value: (_) @_v) @match (#any-of? @_v "[]" "{}"))
+    examples:
+      bad: |
+        def f(tags=[]):
+            pass
+      good: |
+        def f(tags=()):
+            pass
+
+  - id: py-debugger
+    severity: MEDIUM
+    category: leftover
+    tests: true
+    message: 'A debugger call is left in'
+    fix: 'Remove it.'
+    when: 'breakpoint|set_trace'
+    query: |
+      (call function: (_) @_f arguments: (argument_list) @_args (#match? @_f "^(breakpoint|i?pdb[.]set_trace)$")) @match
+    examples:
+      bad: 'breakpoint()'
+      good: 'set_breakpoint(4)'

@@ -1,0 +1,61 @@
+package ui
+
+import (
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/lensreview/lensreview/internal/visible"
+)
+
+// showFix shows the fix for the finding under the cursor, and writes it only after a yes.
+func (m *model) showFix() tea.Cmd {
+	f := m.finding()
+	if f == nil || m.Fix == nil {
+		m.refuse("there is no finding here to fix")
+		return nil
+	}
+	record, finding := m.state.Record, *f
+	m.say("Working out the fix")
+	return slowly(func() func() {
+		diff, write, err := m.Fix(&record, finding)
+		return func() {
+			if m.message = (message{}); !m.failed(err) && m.overlay == nil {
+				m.overlay = &fixForm{pager{title: "Make this edit?", text: func(w int) []string { return patchLines(diff, w) }}, write}
+			}
+		}
+	})
+}
+
+// patchLines wraps long lines, so that nothing is written unseen.
+func patchLines(diff string, width int) (lines []string) {
+	for line := range strings.Lines(diff) {
+		line = visible.Line(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+		lines = append(lines, strings.Split(ansi.Hardwrap(line, width, true), "\n")...)
+	}
+	return lines
+}
+
+type fixForm struct {
+	pager
+	write func() error
+}
+
+func (f *fixForm) press(m *model, key tea.KeyMsg) tea.Cmd {
+	switch key.String() {
+	case "y":
+		if m.overlay = nil; !m.failed(f.write()) {
+			m.say("Written; lensreview fix --undo takes it back")
+		}
+	case "n":
+		m.overlay = nil
+	default:
+		return f.pager.press(m, key)
+	}
+	return nil
+}
+
+func (*fixForm) footer(m *model) []string {
+	return []string{m.hintLine(m.hint("y", "write it"), m.hint("n", "leave it"))}
+}
