@@ -22,8 +22,8 @@ func mergeable(a, b *report) bool {
 		// Spec findings merge with no others, but a retry says the same thing about the same code.
 		return a.Lens == b.Lens && a.ID == b.ID && a.Title == b.Title
 	case a.FromCheck() && b.FromCheck():
-		// A tool does not repeat itself: two of its results are two problems, however alike.
-		return a.Lens != b.Lens && a.Line == b.Line
+		// A tool does not repeat itself: two of its results are two problems, however alike. So are two failures with no place.
+		return a.Lens != b.Lens && a.Line == b.Line && a.Line > 0
 	}
 	return true
 }

@@ -59,6 +59,8 @@ type outcome struct {
 	remarks []remark
 	// tail is the end of what it printed.
 	tail string
+	// failures counts the lines, of all that it printed, that name a failure.
+	failures map[string]int
 }
 
 var located = sync.OnceValue(func() *regexp.Regexp {
@@ -72,7 +74,12 @@ func (c command) run(ctx context.Context, dir string, exists func(string) bool) 
 	}
 	said := strings.ReplaceAll(string(result.Stdout)+string(result.Stderr), dir+string(filepath.Separator), "")
 	lines := splitLines(strings.TrimSpace(said))
-	o := outcome{exit: result.Exit, tail: strings.Join(lines[max(len(lines)-30, 0):], "\n")}
+	o := outcome{exit: result.Exit, tail: strings.Join(lines[max(len(lines)-30, 0):], "\n"), failures: map[string]int{}}
+	for _, line := range lines {
+		if upper := strings.ToUpper(line); strings.Contains(upper, "FAIL") || strings.Contains(upper, "ERROR") {
+			o.failures[withoutNumbers(line)]++
+		}
+	}
 	var isSARIF bool
 	if o.remarks, isSARIF = parseSARIF(result.Stdout); !isSARIF && !c.tests {
 		for _, m := range located().FindAllStringSubmatch(said, -1) {
@@ -112,13 +119,6 @@ func (c command) check(ctx context.Context, s *Subject, site *workspace.Site) (r
 	if err != nil {
 		return review.CheckResult{}, err
 	}
-	if unplaced {
-		f := remark{rule: "failed", severity: review.High, message: c.shown + " fails\n" + now.tail}.finding(nil)
-		if before.exit != 0 && sameFailures(before.tail, now.tail) {
-			f.Severity, f.Rule, f.Title = review.Low, "already-failing", c.shown+" fails, and was already failing on the base"
-		}
-		return review.CheckResult{Findings: []review.Finding{f}}, nil
-	}
 	counts := map[string]int{}
 	for _, r := range before.remarks {
 		counts[r.file+withoutNumbers(r.message)]++
@@ -129,16 +129,26 @@ func (c command) check(ctx context.Context, s *Subject, site *workspace.Site) (r
 			now.remarks[i].isNew = counts[r.file+withoutNumbers(r.message)] < 0
 		}
 	}
-	return s.judge(c.name, now.remarks), nil
+	result := s.judge(c.name, now.remarks)
+	// Old remarks do not explain a failure that is new.
+	if unplaced || now.exit != 0 && before.exit == 0 && len(result.Findings) == 0 {
+		f := remark{rule: "failed", severity: review.High, message: c.shown + " fails\n" + now.tail}.finding(nil)
+		if before.exit != 0 && now.failsAs(before) {
+			f.Severity, f.Rule, f.Title = review.Low, "already-failing", c.shown+" fails, and was already failing on the base"
+		}
+		result.Findings = append(result.Findings, f)
+	}
+	return result, nil
 }
 
-// sameFailures reports whether each line that names a failure now did so before, so that an old failure cannot excuse a new one.
-func sameFailures(before, now string) bool {
-	old := splitLines(withoutNumbers(before))
-	return !slices.ContainsFunc(splitLines(withoutNumbers(now)), func(line string) bool {
-		upper := strings.ToUpper(line)
-		return (strings.Contains(upper, "FAIL") || strings.Contains(upper, "ERROR")) && !slices.Contains(old, line)
-	})
+// failsAs reports whether each line that names a failure now did so before, so that an old failure cannot excuse a new one.
+func (o outcome) failsAs(before outcome) bool {
+	for line, n := range o.failures {
+		if n > before.failures[line] {
+			return false
+		}
+	}
+	return true
 }
 
 func withoutNumbers(s string) string {
