@@ -45,7 +45,7 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	w := &world{T: t, remote: gittest.New(t, "--bare")}
 	w.author = w.remote.Clone()
-	w.author.Write("old.go", "package shop\n\nvar legacy = divide(1, 0)\n"+strings.Repeat("// filler\n", 12))
+	w.author.Write("old.go", "package shop\n\nfunc init() {\n\tvar legacy = divide(1, 0)\n"+strings.Repeat("\t// filler\n", 12)+"}\n")
 	w.author.Commit("Start")
 	w.author.Git("push", "-q", "origin", "HEAD:main")
 	w.author.Git("switch", "-q", "-c", "feature")

@@ -116,7 +116,7 @@ func TestSixtyFiveFindingsMakeOneReviewWithTenInline(t *testing.T) {
 
 func TestWhatCannotGoInlineGoesInTheSummary(t *testing.T) {
 	w := newWorld(t)
-	w.author.Write("old.go", "package shop\n\nvar legacy = divide(1, 0)\n"+strings.Repeat("// filler\n", 12)+"var more = legacy\n")
+	w.author.Write("old.go", "package shop\n\nfunc init() {\n\tvar legacy = divide(1, 0)\n"+strings.Repeat("\t// filler\n", 12)+"\tprint(legacy)\n}\n")
 	w.author.Write("user.go", userGo)
 	w.push()
 	nit, second := leak, bug{File: "user.go", Quote: injection.Quote, Severity: "LOW", Title: "Every column is fetched", Body: "Wide tables slow down."}
@@ -173,7 +173,9 @@ func TestOtherGatesThreadsAndIssuesJoinTheReview(t *testing.T) {
 }
 
 func TestPreviewIsForOnesOwnPullRequest(t *testing.T) {
-	w := withBugs(t)
+	w := newWorld(t)
+	w.author.Write("notes.md", "No language server has a word to say on this.\n")
+	w.push()
 	t.Setenv("GH_TOKEN", "bob")
 	w.has(w.run(w.author, 2, "pr", "7", "--preview"), "someone else's")
 	t.Setenv("GH_TOKEN", "ann")
