@@ -117,8 +117,8 @@ func (a *app) equip(m *fix.Mender, models *modelFlags) error {
 }
 
 func (a *app) showFix(w *workspace.Workspace, p fix.Proposal, write bool) error {
-	for _, line := range p.Left {
-		a.warn(line)
+	for _, left := range p.Left {
+		a.warn(left.String())
 	}
 	if len(p.Plan) == 0 {
 		a.say("There is nothing to change.")
@@ -156,8 +156,7 @@ func (a *app) offerFix(ctx context.Context, w *workspace.Workspace, models *mode
 		}
 		p, err := m.Propose(ctx, record, []review.Finding{f})
 		if err == nil && len(p.Left) > 0 {
-			_, why, _ := strings.Cut(p.Left[0], " is not fixed: ")
-			err = errors.New("no fix: " + why)
+			err = errors.New("no fix: " + p.Left[0].Why)
 		}
 		return p.Plan.Diff(), func() error { return p.Write(w) }, err
 	}

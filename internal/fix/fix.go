@@ -12,9 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/clock"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/code/edit"
 	"github.com/lensreview/lensreview/internal/consent"
+	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/model"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/secret"
@@ -42,10 +44,15 @@ type Mender struct {
 // Proposal is edits that have not been made yet.
 type Proposal struct {
 	Plan edit.Plan
-	// Fixes has one entry for each finding that the plan mends, and Left a line for each that it does not.
+	// Fixes has one entry for each finding that the plan mends, and Left one for each that it does not.
 	Fixes []store.TouchFix
-	Left  []string
+	Left  []Leftover
 }
+
+// Leftover is a finding that is not fixed, or a tool that did not finish.
+type Leftover struct{ What, Why string }
+
+func (l Leftover) String() string { return l.What + ": " + l.Why }
 
 // change is the splices that mend one finding, by file.
 type change map[string][]edit.Splice
@@ -55,6 +62,7 @@ type draft struct {
 	*Mender
 	record  *review.Record
 	now     *workspace.Snapshot
+	pool    *lsp.Pool
 	project *code.Project
 	// texts holds each file as it is on disk.
 	texts   map[string]string
@@ -63,10 +71,12 @@ type draft struct {
 
 // Propose returns the fixes for some findings of a record, in the working tree.
 func (m *Mender) Propose(ctx context.Context, record *review.Record, findings []review.Finding) (Proposal, error) {
-	return m.propose(ctx, record, findings, len(findings))
+	pool := lsp.NewPool(m.Workspace.Root(), clock.Real{})
+	defer pool.Close()
+	return m.propose(ctx, pool, record, findings, len(findings))
 }
 
-func (m *Mender) propose(ctx context.Context, record *review.Record, findings []review.Finding, most int) (p Proposal, err error) {
+func (m *Mender) propose(ctx context.Context, pool *lsp.Pool, record *review.Record, findings []review.Finding, most int) (p Proposal, err error) {
 	switch {
 	case m.Workspace.Preview || record.Preview:
 		return p, workspace.ErrPreview
@@ -75,18 +85,17 @@ func (m *Mender) propose(ctx context.Context, record *review.Record, findings []
 	case m.Workspace.Repo == nil || record.BaseSHA == "":
 		return p, errors.New("only the review of a repository's own files can be fixed, and not that of a piped diff")
 	}
-	d := &draft{Mender: m, record: record, texts: map[string]string{}, splices: change{}}
+	d := &draft{Mender: m, record: record, pool: pool, texts: map[string]string{}, splices: change{}}
 	if d.now, err = m.Workspace.Capture(ctx, workspace.Target{}.From(record.BaseSHA)); err != nil {
 		return p, err
 	}
-	defer d.closeServers()
 	for _, f := range findings {
 		kind, err := "", fmt.Errorf("at most %d are made at a time", most)
 		if len(p.Fixes) < most {
 			kind, err = d.add(ctx, &f)
 		}
 		if err != nil {
-			p.Left = append(p.Left, fmt.Sprintf("[%s] %s is not fixed: %v", f.ID, report.Place(&f), err))
+			p.Left = append(p.Left, Leftover{fmt.Sprintf("[%s] %s is not fixed", f.ID, report.Place(&f)), err.Error()})
 		} else {
 			p.Fixes = append(p.Fixes, store.TouchFix{Path: f.File, Tool: strings.TrimPrefix(f.Lens, "checks/"), RuleID: f.Rule, Kind: kind})
 		}

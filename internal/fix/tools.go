@@ -31,16 +31,18 @@ func (m *Mender) Auto(ctx context.Context, t workspace.Target, files ...string) 
 
 // afresh runs one sort of check, and proposes fixes for those of its findings that are not dismissed.
 func (m *Mender) afresh(ctx context.Context, t workspace.Target, source slowcheck.Source, files []string, most int, own func(*review.Finding) bool) (Proposal, error) {
-	record, _, err := slowcheck.Alone(ctx, m.Workspace, t, slowcheck.Options{Sources: []slowcheck.Source{source}, RunChecks: m.RunChecks}, m.Ask)
+	pool := lsp.NewPool(m.Workspace.Root(), clock.Real{})
+	defer pool.Close()
+	record, _, err := slowcheck.Alone(ctx, m.Workspace, t, slowcheck.Options{Sources: []slowcheck.Source{source}, RunChecks: m.RunChecks, Servers: pool}, m.Ask)
 	if err != nil {
 		return Proposal{}, err
 	}
-	p, err := m.propose(ctx, &record, slices.DeleteFunc(record.Failing(review.Nit), func(f review.Finding) bool {
+	p, err := m.propose(ctx, pool, &record, slices.DeleteFunc(record.Failing(review.Nit), func(f review.Finding) bool {
 		return !own(&f) || len(files) > 0 && !slices.Contains(files, f.File)
 	}), most)
 	for _, c := range record.Checks {
 		if c.Status != review.CheckRan && c.Tool != "rules" {
-			p.Left = append(p.Left, fmt.Sprintf("%s: %s: %s", c.Tool, c.Status, c.Reason))
+			p.Left = append(p.Left, Leftover{c.Tool, fmt.Sprintf("%s: %s", c.Status, c.Reason)})
 		}
 	}
 	return p, err
@@ -53,9 +55,7 @@ func (d *draft) quickFix(ctx context.Context, f *review.Finding) (change, error)
 			return nil, err
 		}
 		d.project = code.New(d.Workspace, d.now)
-		d.project.Servers = &code.Servers{
-			Table: lsp.NewTable(user.LanguageServers), Pool: lsp.NewPool(d.Workspace.Root(), clock.Real{}), RunChecks: d.RunChecks, Ask: d.Ask,
-		}
+		d.project.Servers = &code.Servers{Table: lsp.NewTable(user.LanguageServers), Pool: d.pool, RunChecks: d.RunChecks, Ask: d.Ask}
 	}
 	fixes, err := d.project.QuickFixes(ctx, f.File, f.Line, f.Title)
 	if err != nil {
@@ -75,12 +75,6 @@ func (d *draft) quickFix(ctx context.Context, f *review.Finding) (change, error)
 		c[f.File] = []edit.Splice{difference(file.Before, file.After)}
 	}
 	return c, nil
-}
-
-func (d *draft) closeServers() {
-	if d.project != nil {
-		d.project.Servers.Pool.Close()
-	}
 }
 
 // difference returns the shortest splice that turns one text into another and splits no line ending.
