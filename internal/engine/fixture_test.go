@@ -24,7 +24,7 @@ const (
 	safe = `{"status":"ok","findings":[],"danger":"LOW","plan":[]}`
 )
 
-// shop returns a repository with two new files, on which correctness, security and performance run.
+// shop returns a repository with two new files, on which correctness, security, performance and api run.
 func shop(t testing.TB) *gittest.Repo {
 	repo := gittest.New(t)
 	repo.Write("lib.go", "package shop\n\nconst rounding = 2\n")

@@ -26,6 +26,12 @@ func hangs(lens string, otherwise func(modeltest.Request) modeltest.Response) fu
 	}
 }
 
+// onlyRunning reports whether a lens is running, and every other one has finished.
+func onlyRunning(s State, lens string) bool {
+	covered, of := s.Record.Covered()
+	return entry(s, lens).Status == review.LensRunning && covered == of-1
+}
+
 func askedOf(server *modeltest.Server, since int) string {
 	var names []string
 	for _, r := range server.Requests()[since:] {
@@ -41,11 +47,7 @@ func TestEachAttemptHasItsOwnDeadline(t *testing.T) {
 	opts.Clock, opts.Attempts = now, 2
 	s := begin(t, opts)
 	for attempt := 1; attempt <= 2; attempt++ {
-		state := until(t, s, func(s State) bool {
-			e := entry(s, "security")
-			covered, of := s.Record.Covered()
-			return e.Status == review.LensRunning && e.Attempt == attempt && covered == of-1
-		})
+		state := until(t, s, func(s State) bool { return onlyRunning(s, "security") && entry(s, "security").Attempt == attempt })
 		expect(t, "time left", entry(state, "security").ExpiresAt.Sub(now.Now()), 5*time.Minute)
 		now.Advance(5 * time.Minute)
 	}
@@ -55,9 +57,7 @@ func TestEachAttemptHasItsOwnDeadline(t *testing.T) {
 func TestQuittingCancelsAndStartingAgainResumes(t *testing.T) {
 	repo := shop(t)
 	s := begin(t, options(t, repo, modeltest.New(t, hangs("security", findsBug)).URL))
-	state := until(t, s, func(s State) bool {
-		return entry(s, review.Verifier).Status == review.LensOK && entry(s, "performance").Status == review.LensOK
-	})
+	state := until(t, s, func(s State) bool { return onlyRunning(s, "security") && entry(s, review.Verifier).Status == review.LensOK })
 	_, err := s.Decide(state.Record.Findings[0].ID, review.Accepted, "")
 	must(t, err)
 	expect(t, "status on quitting", entry(s.Close(), "security").Status, review.LensCancelled)
