@@ -82,7 +82,7 @@ func (a *app) printAnswer(result answer) error {
 	_, isCode := result.(code.Reading)
 	_, isDiff := result.(code.Edit)
 	if f, ok := a.stdout.(*os.File); !isCode && !isDiff || ok && isDevice(f) {
-		text = visible.Text(strings.ReplaceAll(text, "\r\n", "\n"))
+		text = visible.Text(text)
 	}
 	if err := a.print(text); err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -131,7 +130,7 @@ func (a *app) showFix(w *workspace.Workspace, p fix.Proposal, write bool) error 
 		}
 		last = "Written. Take it back with lensreview fix --undo."
 	}
-	return a.print(visible.Text(strings.ReplaceAll(p.Plan.Diff(), "\r\n", "\n")) + last + "\n")
+	return a.print(visible.Text(p.Plan.Diff()) + last + "\n")
 }
 
 func (a *app) undoFix(w *workspace.Workspace) error {

@@ -91,7 +91,7 @@ func message(f *review.Finding) string {
 	if f.Fix != "" {
 		text += "\n\nFix: " + strings.TrimSpace(f.Fix)
 	}
-	return visible.Text(strings.ReplaceAll(text, "\r\n", "\n")) + "\n\n[" + visible.Line(f.ID) + "]"
+	return visible.Text(text) + "\n\n[" + visible.Line(f.ID) + "]"
 }
 
 // level picks one of three words for a finding: that of an error, a warning or a remark.

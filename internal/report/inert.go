@@ -70,7 +70,7 @@ func Prose(text string) string {
 
 // Fenced returns code in a fence that it cannot close.
 func Fenced(info, code string) string {
-	code = strings.TrimRight(visible.Text(strings.ReplaceAll(code, "\r\n", "\n")), "\n")
+	code = strings.TrimRight(visible.Text(code), "\n")
 	longest, run := 2, 0
 	for _, c := range code {
 		if run++; c != '`' {

@@ -13,8 +13,8 @@ import (
 // tabs and newlines too, replaced by a symbol that shows it.
 func Line(s string) string { return escape(s, "") }
 
-// Text is like [Line], but keeps tabs and newlines.
-func Text(s string) string { return escape(s, "\t\n") }
+// Text is like [Line], but keeps tabs and line ends. CRLF becomes LF, and any other CR shows.
+func Text(s string) string { return escape(strings.ReplaceAll(s, "\r\n", "\n"), "\t\n") }
 
 func escape(s, keep string) string {
 	hidden := func(r rune) bool { return isHidden(r) && !strings.ContainsRune(keep, r) }
