@@ -75,6 +75,9 @@ func New(t testing.TB, flags ...string) *Repo {
 // At returns a Repo for another folder, such as a linked worktree.
 func (r *Repo) At(dir string) *Repo { return &Repo{Dir: dir, Home: r.Home, t: r.t} }
 
+// In returns the repository for a subtest or a fuzzed input, which its methods then fail.
+func (r *Repo) In(t testing.TB) *Repo { return &Repo{Dir: r.Dir, Home: r.Home, t: t} }
+
 // Clone returns a clone whose origin is r. Any flags go to git clone.
 func (r *Repo) Clone(flags ...string) *Repo {
 	r.t.Helper()

@@ -88,3 +88,14 @@ func TestAnAddedFunctionIsShownWhole(t *testing.T) {
 		t.Errorf("added %q under %q", &added, f.Hunks[0].Section)
 	}
 }
+
+func FuzzHunks(f *testing.F) {
+	f.Add("a\nb\nc", "a\nc\nd")
+	f.Add("func a() {\n}\n\n", "func b() {\n}\n\nfunc a() {\n}\n\n")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		lines := func(text string) []string {
+			return slices.Collect(strings.Lines(strings.ReplaceAll(text, "\r", "") + "\n"))
+		}
+		changes(t, lines(before), lines(after))
+	})
+}

@@ -61,13 +61,13 @@ func (a *Attributes) Of(file string) map[string]string {
 func (a *Attributes) parse(text string, definesMacros bool) []attributeLine {
 	var parsed []attributeLine
 	for _, line := range lines(text) {
-		line = strings.TrimLeft(line, " \t")
-		fields := strings.Fields(line)
+		line = strings.TrimLeftFunc(line, isBlank)
+		fields := strings.FieldsFunc(line, isBlank)
 		if quoted, err := strconv.QuotedPrefix(line); err == nil && line[0] == '"' {
 			glob, _ := strconv.Unquote(quoted) // QuotedPrefix has vouched for it
-			fields = append([]string{glob}, strings.Fields(line[len(quoted):])...)
+			fields = append([]string{glob}, strings.FieldsFunc(line[len(quoted):], isBlank)...)
 		}
-		if len(fields) < 2 || line[0] == '#' || line[0] == '!' {
+		if len(fields) < 2 || line[0] == '#' || strings.HasPrefix(fields[0], "!") || slices.ContainsFunc(fields[1:], isMisnamed) {
 			continue
 		}
 		if name, isMacro := strings.CutPrefix(fields[0], "[attr]"); !isMacro {
@@ -77,6 +77,18 @@ func (a *Attributes) parse(text string, definesMacros bool) []attributeLine {
 		}
 	}
 	return parsed
+}
+
+func isBlank(r rune) bool { return r == ' ' || r == '\t' || r == '\r' }
+
+// isMisnamed reports whether git refuses a setting's name, and with it the whole line.
+func isMisnamed(setting string) bool {
+	name, _, _ := strings.Cut(setting, "=")
+	if setting[0] == '-' || setting[0] == '!' {
+		name = name[1:]
+	}
+	return name == "" || name[0] == '-' ||
+		strings.Trim(name, "-._0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") != ""
 }
 
 func (a *Attributes) apply(values map[string]string, file []attributeLine, name string) {

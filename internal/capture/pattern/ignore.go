@@ -8,7 +8,7 @@ import (
 
 // rule is one pattern of an ignore or attribute file.
 type rule struct {
-	glob              string
+	matcher
 	negated, dirsOnly bool
 	anchored          bool // matches the whole path, not the last name
 }
@@ -18,7 +18,7 @@ func parseRule(text string, foldCase bool) rule {
 	text, r.negated = strings.CutPrefix(text, "!")
 	text, r.dirsOnly = strings.CutSuffix(text, "/")
 	r.anchored = strings.Contains(text, "/")
-	r.glob = fold(strings.TrimPrefix(text, "/"), foldCase)
+	r.matcher = matcher{strings.TrimPrefix(text, "/"), foldCase}
 	return r
 }
 
@@ -30,28 +30,26 @@ func (r rule) matches(name string, isDir bool) bool {
 	if !r.anchored {
 		name = name[strings.LastIndexByte(name, '/')+1:]
 	}
-	return Match(r.glob, name)
+	return r.match(0, name) == matched
 }
 
-// fold lowers ASCII letters, the only ones that core.ignoreCase covers.
+// fold returns a name as a matcher takes it.
 func fold(s string, foldCase bool) string {
 	if !foldCase {
 		return s
 	}
 	b := []byte(s)
 	for i, c := range b {
-		if 'A' <= c && c <= 'Z' {
-			b[i] = c + 'a' - 'A'
-		}
+		b[i] = lower(c)
 	}
 	return string(b)
 }
 
-// lines returns a pattern file's lines that are neither empty nor comments.
+// lines returns a pattern file's lines that are neither empty nor comments. To git, a NUL ends a line.
 func lines(text string) []string {
 	var kept []string
 	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		if line = strings.TrimSuffix(line, "\r"); line != "" && line[0] != '#' {
+		if line, _, _ = strings.Cut(strings.TrimSuffix(line, "\r"), "\x00"); line != "" && line[0] != '#' {
 			kept = append(kept, line)
 		}
 	}

@@ -17,18 +17,34 @@ const (
 
 // Match reports whether name matches glob. Only "**" between slashes crosses a
 // slash. A malformed glob matches nothing.
-func Match(glob, name string) bool { return match(glob, 0, name) == matched }
+func Match(glob, name string) bool { return matcher{glob: glob}.match(0, name) == matched }
 
-func match(glob string, at int, name string) outcome {
+// matcher is a glob. With foldCase it takes names in lower case and, as in git,
+// a capital that is escaped or stands alone in brackets then matches nothing.
+type matcher struct {
+	glob     string
+	foldCase bool
+}
+
+// lower lowers an ASCII letter, the only kind that core.ignoreCase covers.
+func lower(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c + 'a' - 'A'
+	}
+	return c
+}
+
+func (m matcher) match(at int, name string) outcome {
+	glob := m.glob
 	for ; at < len(glob); at, name = at+1, name[1:] {
 		c := glob[at]
 		if c == '*' {
-			return matchStars(glob, at, name)
+			return m.matchStars(at, name)
 		}
 		if name == "" {
 			return hopeless
 		}
-		ok := name[0] == c
+		ok := name[0] == c || m.foldCase && name[0] == lower(c)
 		switch c {
 		case '?':
 			ok = name[0] != '/'
@@ -36,7 +52,7 @@ func match(glob string, at int, name string) outcome {
 			at++
 			ok = at < len(glob) && name[0] == glob[at]
 		case '[':
-			if at, ok = matchSet(glob, at+1, name[0]); at < 0 {
+			if at, ok = m.matchSet(at+1, name[0]); at < 0 {
 				return hopeless
 			}
 		}
@@ -50,18 +66,19 @@ func match(glob string, at int, name string) outcome {
 	return matched
 }
 
-func matchStars(glob string, at int, name string) outcome {
+func (m matcher) matchStars(at int, name string) outcome {
+	glob := m.glob
 	rest := strings.TrimLeft(glob[at:], "*")
 	next := len(glob) - len(rest)
 	deep := next-at > 1 && (at == 0 || glob[at-1] == '/') &&
 		(rest == "" || rest[0] == '/' || strings.HasPrefix(rest, `\/`))
 	if deep && strings.HasPrefix(rest, "/") { // which also matches no folder at all
-		if got := match(glob, next+1, name); got == matched || got == hopeless {
+		if got := m.match(next+1, name); got == matched || got == hopeless {
 			return got
 		}
 	}
 	for i := 0; ; i++ {
-		switch got := match(glob, next, name[i:]); {
+		switch got := m.match(next, name[i:]); {
 		case got == matched, got == hopeless, got == blockedBySlash && !deep:
 			return got
 		case i == len(name):
@@ -74,7 +91,12 @@ func matchStars(glob string, at int, name string) outcome {
 
 // matchSet matches c with the bracket expression whose content starts at
 // glob[at]. It returns the position of the closing bracket, or -1.
-func matchSet(glob string, at int, c byte) (end int, ok bool) {
+func (m matcher) matchSet(at int, c byte) (end int, ok bool) {
+	glob, capital := m.glob, c
+	if m.foldCase && 'a' <= c && c <= 'z' {
+		capital = c - 'a' + 'A'
+	}
+	within := func(low, high byte) bool { return low <= c && c <= high || low <= capital && capital <= high }
 	negated := at < len(glob) && (glob[at] == '!' || glob[at] == '^')
 	if negated {
 		at++
@@ -95,18 +117,17 @@ func matchSet(glob string, at int, c byte) (end int, ok bool) {
 				return -1, false
 			}
 			for ; ranges != ""; ranges = ranges[2:] {
-				ok = ok || ranges[0] <= c && c <= ranges[1]
+				ok = ok || within(ranges[0], ranges[1])
 			}
 			at += len(inside)
 			continue
 		}
 		low := literal()
-		high := low
+		ok = ok || c == low
 		if at+2 < len(glob) && glob[at+1] == '-' && glob[at+2] != ']' {
 			at += 2
-			high = literal()
+			ok = within(low, literal()) || ok
 		}
-		ok = ok || c == low || low <= c && c <= high
 	}
 	return -1, false
 }
