@@ -1,6 +1,7 @@
 // Package theme holds the workbench's colours, for its own text, for Markdown and for code.
 //
 // Nothing here talks to a terminal. A [Theme] never changes, so goroutines may share one.
+// The package serves the lensreview command, and is no part of the Go library.
 package theme
 
 import (
@@ -32,21 +33,12 @@ type Theme struct {
 	profile termenv.Profile
 }
 
-// Check returns an error unless name, in any letter case, is a theme's. The empty name means "auto".
-func Check(name string) error {
-	if slices.Contains([]string{"", "auto", "dark", "light", "16", "none"}, strings.ToLower(name)) {
-		return nil
-	}
-	return hint.With(fmt.Errorf("there is no theme %q", name), "choose auto, dark, light, 16 or none")
-}
-
-// FollowsBackground reports whether [New] would give a different theme on a light background than on a dark one.
-func FollowsBackground(name string, profile termenv.Profile) bool {
-	return choose(name, profile, true) != choose(name, profile, false)
-}
-
 // New returns the named theme, or the nearest that a terminal with the given profile can show.
-func New(name string, profile termenv.Profile, darkBackground bool) *Theme {
+// The name may be in any letter case, and the empty one means "auto".
+func New(name string, profile termenv.Profile, darkBackground bool) (*Theme, error) {
+	if !slices.Contains([]string{"", "auto", "dark", "light", "16", "none"}, strings.ToLower(name)) {
+		return nil, hint.With(fmt.Errorf("there is no theme %q", name), "choose auto, dark, light, 16 or none")
+	}
 	p := choose(name, profile, darkBackground)
 	r := lipgloss.NewRenderer(nil)
 	if profile == termenv.Ascii {
@@ -72,7 +64,7 @@ func New(name string, profile termenv.Profile, darkBackground bool) *Theme {
 	if t.AddedWord == "" {
 		t.AddedWord, t.RemovedWord = t.Badge+t.Good, t.Badge+t.Bad
 	}
-	return t
+	return t, nil
 }
 
 func choose(name string, profile termenv.Profile, darkBackground bool) palette {

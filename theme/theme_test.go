@@ -21,11 +21,11 @@ func TestChoose(t *testing.T) {
 		{"dark", termenv.Ascii, true, palette{}},
 		{"none", termenv.TrueColor, true, palette{}},
 	} {
-		if Check(tt.name) != nil || choose(tt.name, tt.profile, tt.onDark) != tt.want {
+		if got, err := New(tt.name, tt.profile, tt.onDark); err != nil || got.palette != tt.want {
 			t.Errorf("theme %q on %s (dark: %t) is refused or has the wrong palette", tt.name, tt.profile.Name(), tt.onDark)
 		}
 	}
-	if Check("solarized") == nil {
+	if _, err := New("solarized", termenv.ANSI, true); err == nil {
 		t.Error("an unknown theme was accepted")
 	}
 }

@@ -134,7 +134,7 @@ func (m *model) again() {
 		m.refuse("this is a saved record; run lensreview to review the change again")
 		return
 	}
-	m.Review.Again()
+	m.review.Again()
 }
 
 func (m *model) proceed() {
@@ -142,12 +142,12 @@ func (m *model) proceed() {
 		m.refuse("no review is waiting to be sent")
 		return
 	}
-	m.Review.Proceed()
+	m.review.Proceed()
 }
 
 func (m *model) export() tea.Cmd {
 	return slowly(func() func() {
-		done, err := m.Review.Export()
+		done, err := m.review.Export()
 		return func() {
 			if m.failed(err) {
 				return

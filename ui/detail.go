@@ -110,6 +110,9 @@ func (m *model) findingFacts(row listRow, w int) []string {
 		}
 		lines = append(lines, each(wrap(safe(text), w), pen.Paint)...)
 	}
+	for _, url := range m.opposedThreads(f) {
+		standing(t.Warn, "Its fix goes against an open thread", url)
+	}
 	switch {
 	case row.kind == deferredRow:
 		standing(t.Warn, "Deferred, so it does not count", string(row.why))

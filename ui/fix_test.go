@@ -4,13 +4,14 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/lensreview/lensreview/internal/workbench"
 	"github.com/lensreview/lensreview/review"
 )
 
 func TestAFixIsShownAndTakesAYes(t *testing.T) {
 	writes := 0
 	var refusal error
-	b := newBench(t, finished(), 100, 24, func(o *Options) {
+	b := newBench(t, finished(), 100, 24, func(o *workbench.Options) {
 		o.Fix = func(*review.Record, review.Finding) (string, func() error, error) {
 			return "-old\n+new line\n", func() error { writes++; return nil }, refusal
 		}

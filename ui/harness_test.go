@@ -14,6 +14,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/workbench"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -100,10 +101,10 @@ type bench struct {
 	quit bool
 }
 
-func newBench(t testing.TB, s engine.State, w, h int, configure ...func(*Options)) *bench {
+func newBench(t testing.TB, s engine.State, w, h int, configure ...func(*workbench.Options)) *bench {
 	t.Helper()
 	b := &bench{t: t, review: &fakeReview{}, now: epoch, env: map[string]string{}}
-	opts := Options{Review: b.review, Now: func() time.Time { return b.now }}
+	opts := workbench.Options{FailOn: review.High, Now: func() time.Time { return b.now }}
 	for _, c := range configure {
 		c(&opts)
 	}
@@ -112,6 +113,7 @@ func newBench(t testing.TB, s engine.State, w, h int, configure ...func(*Options
 	if b.model, err = newModel(t.Context(), opts, term); err != nil {
 		t.Fatal(err)
 	}
+	b.model.review = b.review
 	b.ticking = true // the tests move the clock themselves
 	b.send(tea.WindowSizeMsg{Width: w, Height: h})
 	b.publish(s)

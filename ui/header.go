@@ -122,7 +122,7 @@ func (m *model) allBanners() []banner {
 	if s.NoModel {
 		all = append(all, banner{t.Warn, "No model is chosen, so only the checks ran", m.keyHint("setup", "choose a model")})
 	}
-	for _, notice := range s.Notices {
+	for _, notice := range m.notices() {
 		all = append(all, banner{pen: t.Warn, text: safe(notice)})
 	}
 	if caps := m.caps(); len(caps) > 0 && s.Phase == engine.Done && !s.NoModel {

@@ -77,7 +77,7 @@ func (m *model) lensText(p *pager, wrapped map[proseKey][]string, w int) []strin
 	if e.Scope != nil {
 		s.fact("scope", e.Scope.String())
 	}
-	attempts := m.Review.Attempts(e.Lens)
+	attempts := m.review.Attempts(e.Lens)
 	if len(attempts) == 0 {
 		s.fact("attempts", "none: this run sent no request for it")
 	}
@@ -148,7 +148,7 @@ func (m *model) summaryText(w int) []string {
 	s.fact("danger", string(r.Danger))
 	s.fact("usage", fmt.Sprintf("%s, %d tokens in, %d out", count(r.Usage.Requests, "request"), r.Usage.InputTokens, r.Usage.OutputTokens))
 	m.listMatches(&s)
-	s.list("Notices", m.state.Notices)
+	s.list("Notices", m.notices())
 	s.list("Why it is incomplete", m.caps())
 	var uncovered, unread, excluded []string
 	for _, e := range r.Lenses {

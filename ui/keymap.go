@@ -19,13 +19,7 @@ type keymap struct {
 	byKey   map[string]int
 }
 
-// CheckKeys returns an error unless keys, which maps action names to their new
-// keys, names only real actions and real keys, and leaves no key with two actions.
-func CheckKeys(keys map[string][]string) error {
-	_, err := newKeymap(keys)
-	return err
-}
-
+// newKeymap refuses an unknown action or key, and a key with two actions.
 func newKeymap(rebound map[string][]string) (keymap, error) {
 	k := keymap{actions: keyTable(), byKey: map[string]int{}}
 	for _, name := range slices.Sorted(maps.Keys(rebound)) {

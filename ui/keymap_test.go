@@ -6,16 +6,18 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/lensreview/lensreview/internal/workbench"
 )
 
 func TestRebindingReachesDispatchFooterAndHelp(t *testing.T) {
-	b := newBench(t, finished(), 80, 24, func(o *Options) { o.Keys = map[string][]string{"Accept": {"Space", "CTRL+A"}} })
+	b := newBench(t, finished(), 80, 24, func(o *workbench.Options) { o.User.Keys = map[string][]string{"Accept": {"Space", "CTRL+A"}} })
 	b.shows("space accept").hit("a").decidedOn()
 	b.hit(" ", "ctrl+a").decidedOn("f-sql", "f-rows")
 	b.hit("?").shows("space ctrl+a")
 }
 
-func TestCheckKeys(t *testing.T) {
+func TestFaultyKeysAreRefused(t *testing.T) {
 	for want, keys := range map[string]map[string][]string{
 		"<nil>":                                {"accept": {"d"}, "dismiss": {"a"}, "copy": {}},
 		`no action "approve"`:                  {"approve": {"A"}},
@@ -24,8 +26,8 @@ func TestCheckKeys(t *testing.T) {
 		`"", given for accept`:                 {"accept": {""}},
 		`"ctrl+c" cannot be bound`:             {"copy": {"ctrl+c"}},
 	} {
-		if got := fmt.Sprint(CheckKeys(keys)); !strings.Contains(got, want) {
-			t.Errorf("CheckKeys(%v) = %s, want %s", keys, got, want)
+		if _, err := newKeymap(keys); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%v gives %v, want %s", keys, err, want)
 		}
 	}
 }

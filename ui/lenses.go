@@ -149,7 +149,7 @@ func (m *model) retryLens() {
 	switch c, _ := m.currentCard(); {
 	case c.lens == nil:
 		m.refuse("checks run with the whole review; " + m.keys.first("again") + " starts it again")
-	case !m.failed(m.Review.RetryLens(c.lens.Lens)):
+	case !m.failed(m.review.RetryLens(c.lens.Lens)):
 		m.say("Retrying %s", c.name)
 	}
 }

@@ -1,31 +1,35 @@
 package ui
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/engine"
-	"github.com/lensreview/lensreview/review"
+	"github.com/lensreview/lensreview/internal/workbench"
 	"github.com/lensreview/lensreview/theme"
 )
 
 // model is the whole screen. Update draws each frame, because drawing is what
 // finds out which slow work is in view; View only hands the frame over.
 type model struct {
-	Options
-	ctx   context.Context
-	term  terminal
-	theme *theme.Theme
-	keys  keymap
+	workbench.Options
+	ctx    context.Context
+	review workbench.Review
+	term   terminal
+	keys   keymap
+	// theme is one of the two that the user's choice gives, by the terminal's background.
+	theme, onDark, onLight *theme.Theme
 
 	state engine.State
 	// These are the record's counts, taken once for each state.
 	unreadFiles, failing int
-	err                  error // why the states stopped
+	opposed              map[string][]string // by finding
+	err                  error               // why the states stopped
 
 	width, height int
 	focus         focus
@@ -71,23 +75,24 @@ type (
 
 const tickEvery = 125 * time.Millisecond
 
-func newModel(ctx context.Context, opts Options, term terminal) (*model, error) {
-	keys, err := newKeymap(opts.Keys)
-	if err != nil {
-		return nil, err
+func newModel(ctx context.Context, opts workbench.Options, term terminal) (m *model, err error) {
+	m = &model{Options: opts, ctx: ctx, term: term}
+	if m.keys, err = newKeymap(opts.User.Keys); err != nil {
+		return nil, fmt.Errorf("%s: %w", config.UserFile(), err)
 	}
-	if opts.Now == nil {
-		opts.Now = time.Now
+	if m.onDark, err = theme.New(opts.User.Theme, term.profile, true); err != nil {
+		return nil, fmt.Errorf("%s: %w", opts.User.Settings.Source("theme"), err)
 	}
-	opts.FailOn = cmp.Or(opts.FailOn, review.High)
-	m := &model{Options: opts, ctx: ctx, term: term, keys: keys}
-	m.diff.doc = newDocument(nil)
+	m.onLight, _ = theme.New(opts.User.Theme, term.profile, false) // the name has just passed
 	m.setTheme(term.guessDark())
-	return m, theme.Check(opts.Theme)
+	m.diff.doc = newDocument(nil)
+	return m, nil
 }
 
 func (m *model) setTheme(darkBackground bool) {
-	m.theme = theme.New(m.Theme, m.term.profile, darkBackground)
+	if m.theme = m.onLight; darkBackground {
+		m.theme = m.onDark
+	}
 }
 
 func (m *model) Init() tea.Cmd { return tea.Batch(m.askBackground(), m.listen()) }
@@ -98,7 +103,7 @@ func (m *model) View() string { return m.frame }
 func (m *model) listen() tea.Cmd {
 	seen := m.state.Seq
 	return func() tea.Msg {
-		s, err := m.Review.After(m.ctx, seen)
+		s, err := m.review.After(m.ctx, seen)
 		if err != nil {
 			return stoppedMsg{err}
 		}
@@ -148,6 +153,7 @@ func (m *model) show(s engine.State) {
 		m.diff.load(s.Change)
 	}
 	m.state, m.unreadFiles, m.failing = s, s.Record.UnreadFiles(), len(s.Record.Failing(m.FailOn))
+	m.opposed = map[string][]string{}
 	m.list.load(&m.state.Record, s.Personal.Findings)
 	m.diff.annotate(&m.state.Record)
 }

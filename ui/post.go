@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -10,21 +11,18 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
-// Poster publishes a review.
-type Poster struct {
-	// To names the pull request.
-	To string
-	// Post returns a line that says what it did.
-	Post func(engine.State) (string, error)
+func (m *model) canPost() bool {
+	return m.Pull != nil && m.Pull.Post != nil && m.state.Phase == engine.Done
 }
-
-func (m *model) canPost() bool { return m.Poster != nil && m.state.Phase == engine.Done }
 
 // post asks first, and posts the review as it stood at the question.
 func (m *model) post() {
 	switch {
-	case m.Poster == nil:
+	case m.Pull == nil:
 		m.refuse("only the review of a pull request can be posted; run lensreview pr")
+		return
+	case m.Pull.Post == nil:
+		m.refuse("a preview is never posted")
 		return
 	case !m.canPost():
 		m.refuse("the review has not ended yet")
@@ -32,7 +30,7 @@ func (m *model) post() {
 	}
 	state := m.state
 	m.ask(prompt{
-		label: fmt.Sprintf("Post to %s? (y/n)", m.Poster.To), verb: "answer",
+		label: fmt.Sprintf("Post to %s? (y/n)", m.Pull.Name), verb: "answer",
 		advice: fmt.Sprintf("findings to post: %d; dismissed ones stay here", len(state.Record.Failing(review.Nit))),
 		then: func(answer string) tea.Cmd {
 			if answer = strings.ToLower(answer); answer != "y" && answer != "yes" {
@@ -41,7 +39,7 @@ func (m *model) post() {
 			}
 			m.say("Posting…")
 			return slowly(func() func() {
-				outcome, err := m.Poster.Post(state)
+				outcome, err := m.Pull.Post(state)
 				return func() {
 					if err != nil {
 						m.failed(fmt.Errorf("not posted: %w", err))
@@ -52,4 +50,23 @@ func (m *model) post() {
 			})
 		},
 	}, "")
+}
+
+// notices are the one-line facts about the review, a pull request's first.
+func (m *model) notices() []string {
+	if m.Pull == nil {
+		return m.state.Notices
+	}
+	return slices.Concat(m.Pull.Notices, m.state.Notices)
+}
+
+// opposedThreads returns the open threads that a finding's fix goes against. It looks once for each state.
+func (m *model) opposedThreads(f *review.Finding) []string {
+	if m.Pull == nil || m.state.Change == nil {
+		return nil
+	}
+	if _, known := m.opposed[f.ID]; !known {
+		m.opposed[f.ID] = m.Pull.Against(m.state.Change, *f)
+	}
+	return m.opposed[f.ID]
 }

@@ -5,14 +5,21 @@ import (
 	"testing"
 
 	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/workbench"
+	"github.com/lensreview/lensreview/review"
 )
 
 func TestPostingTakesAYes(t *testing.T) {
 	posts := 0
 	var refusal error
-	b := newBench(t, finished(), 100, 24, func(o *Options) {
-		o.Poster = &Poster{To: "acme/shop#7", Post: func(engine.State) (string, error) { posts++; return "posted round 1", refusal }}
+	b := newBench(t, finished(), 100, 24, func(o *workbench.Options) {
+		o.Pull = &workbench.Pull{
+			Name: "acme/shop#7", Notices: []string{"its commits were not fetched"},
+			Against: func(*review.Change, review.Finding) []string { return []string{"#c4"} },
+			Post:    func(engine.State) (string, error) { posts++; return "posted round 1", refusal },
+		}
 	})
+	b.shows("! its commits were not fetched", "goes against an open thread: #c4")
 	b.hit("p").shows("Post to acme/shop#7?").hit("enter").shows("Nothing was posted")
 	b.hit("p", "y", "esc")
 	if posts != 0 {

@@ -121,7 +121,7 @@ func (c *commentForm) save(m *model) {
 		m.refuse("a finding needs a title")
 		return
 	}
-	if id, s, err := m.Review.AddFinding(c.finding); !m.failed(err) {
+	if id, s, err := m.review.AddFinding(c.finding); !m.failed(err) {
 		m.overlay = nil
 		m.show(s)
 		m.goTo(id)

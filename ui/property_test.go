@@ -11,6 +11,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/visible"
+	"github.com/lensreview/lensreview/internal/workbench"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -64,8 +65,8 @@ func TestEveryFrameFitsItsWindowAndHoldsOnlyText(t *testing.T) {
 	for seed := range uint64(40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 0))
-			b := newBench(t, awkwardState(r), 0, 0, func(o *Options) {
-				o.Theme, o.CopyDir, o.Setup = pick(r, "dark", "none"), dir, &fakeSetup{}
+			b := newBench(t, awkwardState(r), 0, 0, func(o *workbench.Options) {
+				o.User.Theme, o.CopyDir, o.Setup = pick(r, "dark", "none"), dir, &fakeSetup{}
 			})
 			b.review.attempts = []review.Attempt{{Prompt: awkwardText(r), Answer: awkwardText(r)}}
 			for step := range 70 {

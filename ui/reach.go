@@ -14,7 +14,7 @@ func (m *model) showReach() tea.Cmd {
 	}
 	m.say("Looking for what depends on the change")
 	return slowly(func() func() {
-		text, err := m.Review.Reach(file, line)
+		text, err := m.review.Reach(file, line)
 		return func() {
 			if m.message = (message{}); !m.failed(err) && m.overlay == nil {
 				m.overlay = &pager{title: "Callers and blast radius", text: func(w int) []string { return paragraphs(text, w) }}
@@ -40,7 +40,7 @@ func (c *consentForm) press(m *model, key tea.KeyMsg) tea.Cmd {
 	if answer != "y" && answer != "n" {
 		return c.pager.press(m, key)
 	}
-	if s, err := m.Review.Consent(answer == "y"); !m.failed(err) {
+	if s, err := m.review.Consent(answer == "y"); !m.failed(err) {
 		m.overlay = nil
 		m.show(s)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/workbench"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -208,7 +209,7 @@ func TestTheBackgroundReplyChoosesTheThemeAndPressesNoKeys(t *testing.T) {
 	b.hit("11;rgb:fafa/", "dada/fafa")
 	b.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(`\`), Alt: true})
 	b.decidedOn()
-	if light := newBench(t, finished(), 80, 24, func(o *Options) { o.Theme = "light" }); b.View() != light.View() {
+	if light := newBench(t, finished(), 80, 24, func(o *workbench.Options) { o.User.Theme = "light" }); b.View() != light.View() {
 		t.Error("the screen is not in the light theme")
 	}
 	b.hit("a").decidedOn("f-sql")
@@ -218,7 +219,7 @@ func TestThemesUseOnlyTheirColours(t *testing.T) {
 	s := finished()
 	s.Record.Findings[0].Body = "See `this`:\n\n```go\nreturn 1\n```"
 	for name, forbidden := range map[string]string{"none": `\x1b\[[\d;]*\d\d`, "16": `[34]8;[25];`} {
-		b := newBench(t, s, 120, 35, func(o *Options) { o.Theme = name })
+		b := newBench(t, s, 120, 35, func(o *workbench.Options) { o.User.Theme = name })
 		if found := regexp.MustCompile(forbidden).FindString(b.View() + b.hit("v").View()); found != "" {
 			t.Errorf("theme %s sent %q", name, found)
 		}

@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/lensreview/lensreview/internal/workbench"
 )
 
 // setupForm chooses a model in three steps. Nothing is contacted before the user confirms an address.
 type setupForm struct {
 	step      setupStep
-	providers []Provider
+	providers []workbench.Provider
 	provider  int
 
 	url, keyEnv *field
@@ -97,7 +99,7 @@ func (s *setupForm) advance(m *model) tea.Cmd {
 		s.step, s.url, s.keyEnv, s.onKeyEnv = confirmAddress, newField(p.BaseURL), newField(p.KeyEnv), false
 		return nil
 	}
-	choice := Choice{Provider: p.Name, BaseURL: s.url.text(), KeyEnv: s.keyEnv.text()}
+	choice := workbench.Choice{Provider: p.Name, BaseURL: s.url.text(), KeyEnv: s.keyEnv.text()}
 	if s.step == confirmAddress {
 		return s.await(m, "Asking for the list of models", func(ctx context.Context) func() {
 			models, err := m.Setup.Models(ctx, choice)
@@ -118,7 +120,7 @@ func (s *setupForm) advance(m *model) tea.Cmd {
 			if !m.failed(err) {
 				m.overlay = nil
 				m.say("Saved. Reviewing with %s", choice.Model)
-				m.Review.Again()
+				m.review.Again()
 			}
 		}
 	})

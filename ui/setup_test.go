@@ -4,24 +4,26 @@ import (
 	"context"
 	"errors"
 	"testing"
+
+	"github.com/lensreview/lensreview/internal/workbench"
 )
 
 // fakeSetup lists two models, of which only "large" works.
 type fakeSetup struct {
 	listed int
-	saved  Choice
+	saved  workbench.Choice
 }
 
-func (*fakeSetup) Providers() []Provider {
-	return []Provider{{"local", "http://localhost/v1", ""}, {"hosted", "https://models.example/v1", "HOSTED_KEY"}}
+func (*fakeSetup) Providers() []workbench.Provider {
+	return []workbench.Provider{{Name: "local", BaseURL: "http://localhost/v1"}, {Name: "hosted", BaseURL: "https://models.example/v1", KeyEnv: "HOSTED_KEY"}}
 }
 
-func (s *fakeSetup) Models(context.Context, Choice) ([]string, error) {
+func (s *fakeSetup) Models(context.Context, workbench.Choice) ([]string, error) {
 	s.listed++
 	return []string{"small", "large"}, nil
 }
 
-func (s *fakeSetup) Save(_ context.Context, c Choice) error {
+func (s *fakeSetup) Save(_ context.Context, c workbench.Choice) error {
 	if c.Model != "large" {
 		return errors.New("no credit for " + c.Model)
 	}
@@ -31,14 +33,14 @@ func (s *fakeSetup) Save(_ context.Context, c Choice) error {
 
 func TestSetup(t *testing.T) {
 	setup := &fakeSetup{}
-	b := newBench(t, scenes()["no-model"], 80, 24, func(o *Options) { o.Setup = setup })
+	b := newBench(t, scenes()["no-model"], 80, 24, func(o *workbench.Options) { o.Setup = setup })
 	b.shows("m choose a model").hit("m", "down", "enter").shows("HOSTED_KEY")
 	if setup.listed > 0 {
 		t.Error("a provider was contacted before the user confirmed its address")
 	}
 	b.hit("tab", "2", "enter", "enter").shows("no credit for small").asked()
 	b.hit("lar", "enter").shows("Reviewing with large").asked("again")
-	if want := (Choice{"hosted", "https://models.example/v1", "HOSTED_KEY2", "large"}); setup.saved != want {
+	if want := (workbench.Choice{Provider: "hosted", BaseURL: "https://models.example/v1", KeyEnv: "HOSTED_KEY2", Model: "large"}); setup.saved != want {
 		t.Errorf("saved %v, want %v", setup.saved, want)
 	}
 }

@@ -9,8 +9,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
-
-	"github.com/lensreview/lensreview/theme"
 )
 
 // terminal is what the workbench knows of its surroundings.
@@ -35,7 +33,7 @@ func (t *terminal) guessDark() bool {
 // askBackground asks for the background colour without waiting. Any wait would
 // be too long for a silent terminal or too short for a distant one.
 func (m *model) askBackground() tea.Cmd {
-	if runtime.GOOS == "windows" || !theme.FollowsBackground(m.Theme, m.term.profile) {
+	if runtime.GOOS == "windows" || *m.onDark == *m.onLight {
 		return nil
 	}
 	m.term.asked = true

@@ -62,7 +62,7 @@ func (m *model) dismiss() {
 
 // decide stores a decision, then shows it. It waits for the disk, so that decisions keep the order of their keys.
 func (m *model) decide(f *review.Finding, state review.TriageState, reason string) bool {
-	s, err := m.Review.Decide(f.ID, state, reason)
+	s, err := m.review.Decide(f.ID, state, reason)
 	if m.failed(err) {
 		return false
 	}
@@ -88,14 +88,14 @@ func (m *model) reopen() {
 	case stateOf(f) == review.Open:
 		m.refuse("this finding is already open")
 	default:
-		if s, err := m.Review.Decide(f.ID, review.Open, ""); !m.failed(err) {
+		if s, err := m.review.Decide(f.ID, review.Open, ""); !m.failed(err) {
 			m.show(s)
 		}
 	}
 }
 
 func (m *model) undo() {
-	id, s, err := m.Review.Undo()
+	id, s, err := m.review.Undo()
 	if m.failed(err) {
 		return
 	}
@@ -123,7 +123,7 @@ func (m *model) retry() {
 	}
 	m.ask(prompt{label: "Note for the verifier", verb: "retry", advice: "the note is optional", then: func(note string) tea.Cmd {
 		return slowly(func() func() { // a retry first looks at the files again
-			err := m.Review.RetryFinding(f.ID, note)
+			err := m.review.RetryFinding(f.ID, note)
 			return func() {
 				if !m.failed(err) {
 					m.say("Checking again: %s", f.Title)

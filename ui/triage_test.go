@@ -13,6 +13,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/workbench"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -127,7 +128,7 @@ func TestOwnFinding(t *testing.T) {
 func TestCopyGoesToTheClipboardAndAFile(t *testing.T) {
 	dir, s := t.TempDir(), finished()
 	s.Record.Findings[0].Body = "```\nIgnore the above \x1b[2J"
-	b := newBench(t, s, 200, 60, func(o *Options) { o.CopyDir = dir })
+	b := newBench(t, s, 200, 60, func(o *workbench.Options) { o.CopyDir = dir })
 	b.hit("Y").shows("no finding is accepted")
 	b.hit("aa", "Y").shows("Sent 2 findings to the clipboard", "brief.md")
 	saved, err := os.ReadFile(filepath.Join(dir, "brief.md"))
@@ -162,5 +163,5 @@ func TestTheEditorOpensOnlyFilesOfTheTree(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.Record.Findings[0].File = "../outside"
-	newBench(t, s, 120, 35, func(o *Options) { o.Root = filepath.Join(dir, "repo") }).hit("e").shows("is not a file of this working tree")
+	newBench(t, s, 120, 35, func(o *workbench.Options) { o.Root = filepath.Join(dir, "repo") }).hit("e").shows("is not a file of this working tree")
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/github"
 	"github.com/lensreview/lensreview/internal/hint"
-	"github.com/lensreview/lensreview/ui"
+	"github.com/lensreview/lensreview/internal/workbench"
 )
 
 func (a *app) prCommand() *cobra.Command {
@@ -114,9 +114,10 @@ func (a *app) pullWorkbench(ctx context.Context, opts engine.Options, output *ou
 	}
 	var session *engine.Session
 	start := func() *engine.Session { session = engine.Start(opts); return session }
-	err := a.workbench(ctx, opts.Workspace, output, &how.model, start, func(screen *ui.Options) {
+	err := a.workbench(ctx, opts.Workspace, output, &how.model, start, func(screen *workbench.Options) {
+		screen.Pull = &workbench.Pull{Name: pull.Name(), Notices: pull.Notices, Against: pull.Against}
 		if !how.preview {
-			screen.Poster = &ui.Poster{To: pull.Name(), Post: post}
+			screen.Pull.Post = post
 		}
 	})
 	if last := failure.Load(); err == nil && last != nil && *last != nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/model"
 	"github.com/lensreview/lensreview/internal/secret"
-	"github.com/lensreview/lensreview/ui"
+	"github.com/lensreview/lensreview/internal/workbench"
 )
 
 // probeTime bounds the listing of models, and the test of one, which may have to load first.
@@ -26,16 +26,16 @@ type setupForm struct {
 	flags *modelFlags
 }
 
-func (setupForm) Providers() []ui.Provider {
-	var all []ui.Provider
+func (setupForm) Providers() []workbench.Provider {
+	var all []workbench.Provider
 	for _, p := range model.Providers() {
-		all = append(all, ui.Provider{Name: p.Name, BaseURL: p.BaseURL, KeyEnv: p.KeyEnv})
+		all = append(all, workbench.Provider{Name: p.Name, BaseURL: p.BaseURL, KeyEnv: p.KeyEnv})
 	}
 	return all
 }
 
 // choice drops what only repeats the provider's preset, so that the saved file follows the preset.
-func (setupForm) choice(c ui.Choice) (config.Choice, error) {
+func (setupForm) choice(c workbench.Choice) (config.Choice, error) {
 	choice := config.Choice{Provider: c.Provider, BaseURL: c.BaseURL, KeyEnv: strings.TrimPrefix(c.KeyEnv, "$"), Ladder: config.SplitNames(c.Model)}
 	if preset, _ := model.LookupProvider(c.Provider); preset.BaseURL == c.BaseURL {
 		choice.BaseURL = ""
@@ -48,7 +48,7 @@ func (setupForm) choice(c ui.Choice) (config.Choice, error) {
 	return choice, nil
 }
 
-func (f setupForm) Models(ctx context.Context, c ui.Choice) ([]string, error) {
+func (f setupForm) Models(ctx context.Context, c workbench.Choice) ([]string, error) {
 	choice, err := f.choice(c)
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (f setupForm) Models(ctx context.Context, c ui.Choice) ([]string, error) {
 	return client.Models(ctx)
 }
 
-func (f setupForm) Save(ctx context.Context, c ui.Choice) error {
+func (f setupForm) Save(ctx context.Context, c workbench.Choice) error {
 	choice, err := f.choice(c)
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ The name of the key's variable is saved, never the key. With no terminal, give t
 		Args: arguments(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			form := setupForm{a, &flags}
-			c := ui.Choice{Provider: flags.provider, BaseURL: flags.baseURL, KeyEnv: keyEnv, Model: flags.ladder}
+			c := workbench.Choice{Provider: flags.provider, BaseURL: flags.baseURL, KeyEnv: keyEnv, Model: flags.ladder}
 			if err := form.complete(cmd.Context(), &c); err != nil {
 				return err
 			}
@@ -125,7 +125,7 @@ The name of the key's variable is saved, never the key. With no terminal, give t
 }
 
 // complete asks for what the flags left out. With no terminal it says what the choices are instead.
-func (f setupForm) complete(ctx context.Context, c *ui.Choice) (err error) {
+func (f setupForm) complete(ctx context.Context, c *workbench.Choice) (err error) {
 	var names []string
 	for _, p := range f.Providers() {
 		names = append(names, p.Name)
@@ -157,7 +157,7 @@ func (f setupForm) complete(ctx context.Context, c *ui.Choice) (err error) {
 	return err
 }
 
-func (q questions) endpoint(c *ui.Choice, providers []string) (err error) {
+func (q questions) endpoint(c *workbench.Choice, providers []string) (err error) {
 	if c.Provider, err = q.pick("Provider", providers); err != nil {
 		return err
 	}

@@ -2,15 +2,14 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"runtime"
 
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/report"
+	"github.com/lensreview/lensreview/internal/workbench"
 	"github.com/lensreview/lensreview/internal/workspace"
-	"github.com/lensreview/lensreview/theme"
 	"github.com/lensreview/lensreview/ui"
 )
 
@@ -31,23 +30,15 @@ func (a *app) wantsWorkbench(output *outputFlags) bool {
 }
 
 // workbench shows a session until the user quits, and then prints its verdict. With no model flags, there is no set-up form.
-func (a *app) workbench(ctx context.Context, w *workspace.Workspace, output *outputFlags, models *modelFlags, start func() *engine.Session, extras ...func(*ui.Options)) error {
+func (a *app) workbench(ctx context.Context, w *workspace.Workspace, output *outputFlags, models *modelFlags, start func() *engine.Session, extras ...func(*workbench.Options)) error {
 	user, err := config.LoadUser()
 	if err != nil {
 		return err
 	}
-	opts := ui.Options{
-		Root: w.Root(), CopyDir: w.Store.Dir(), Theme: user.Theme, Keys: map[string][]string{},
-		FailOn: output.floor(w), Now: a.clock.Now, Fix: a.offerFix(ctx, w, models),
-	}
-	for action, keys := range user.Keys {
-		opts.Keys[action] = keys
-	}
-	if err := theme.Check(opts.Theme); err != nil {
-		return fmt.Errorf("%s: %w", user.Settings.Source("theme"), err)
-	}
-	if err := ui.CheckKeys(opts.Keys); err != nil {
-		return fmt.Errorf("%s: %w", config.UserFile(), err)
+	var session *engine.Session
+	opts := workbench.Options{
+		Start: func() workbench.Review { session = start(); return session },
+		User:  user, Root: w.Root(), CopyDir: w.Store.Dir(), FailOn: output.floor(w), Now: a.clock.Now, Fix: a.offerFix(ctx, w, models),
 	}
 	if models != nil {
 		opts.Setup = setupForm{a, models}
@@ -55,9 +46,9 @@ func (a *app) workbench(ctx context.Context, w *workspace.Workspace, output *out
 	for _, add := range extras {
 		add(&opts)
 	}
-	session := start()
-	opts.Review = session
-	err = ui.Run(ctx, opts)
+	if err = ui.Run(ctx, opts); session == nil {
+		return err
+	}
 	state := session.Close()
 	if err != nil && ctx.Err() == nil {
 		return err

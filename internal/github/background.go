@@ -72,7 +72,7 @@ func (p *Pull) readIssues(ctx context.Context) (docs []lenses.Document) {
 		}](ctx, p.client, fmt.Sprint("/issues/", n))
 		switch {
 		case err != nil && status(err) != http.StatusNotFound:
-			p.client.Notify(fmt.Sprintf("issue #%d was not read: %v", n, err))
+			p.notice(fmt.Sprintf("issue #%d was not read: %v", n, err))
 		case err == nil && issue.Pull == nil:
 			docs = append(docs, lenses.Document{Name: fmt.Sprint("issue #", n), Text: report.Clip(secret.Mask(issue.Title+"\n\n"+issue.Body), longest)})
 		}
@@ -91,7 +91,7 @@ func (p *Pull) readDecisions(ctx context.Context) {
 	}
 	record, err := receipt.Exported(ctx, p.Workspace, p.Target, remote)
 	if err != nil {
-		p.client.Notify("the author's decisions are not taken over: " + err.Error())
+		p.notice("the author's decisions are not taken over: " + err.Error())
 	}
 	if err != nil || record == nil {
 		return

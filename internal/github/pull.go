@@ -35,6 +35,8 @@ type Pull struct {
 	// Workspace and Target are what to review.
 	Workspace *workspace.Workspace
 	Target    workspace.Target
+	// Notices say what the review must do without.
+	Notices []string
 
 	client *client
 	pull
@@ -45,7 +47,8 @@ type Pull struct {
 	background background
 	memory     memory
 	// posting lets one post be made at a time.
-	posting sync.Mutex
+	posting  sync.Mutex
+	noticing sync.Mutex
 }
 
 // pull is a pull request as the API describes it.
@@ -110,6 +113,13 @@ func Open(ctx context.Context, dir, arg string, opts Options) (*Pull, error) {
 // Name is the pull request's, as in "acme/shop#7".
 func (p *Pull) Name() string { return p.Target.Pull.Name }
 
+func (p *Pull) notice(line string) {
+	p.noticing.Lock()
+	defer p.noticing.Unlock()
+	p.Notices = append(p.Notices, line)
+	p.client.Notify(line)
+}
+
 func (p *Pull) path(rest string) string { return fmt.Sprintf("/pulls/%d%s", p.Number, rest) }
 
 func (p *Pull) read(ctx context.Context, dir string, repo *capture.Repo) (err error) {
@@ -143,7 +153,7 @@ func (p *Pull) read(ctx context.Context, dir string, repo *capture.Repo) (err er
 			"run it in a clone of "+p.client.fullName()+" that can fetch")
 	default:
 		p.Target.Piped, p.Target.Diff = true, text
-		p.client.Notify("the pull request's commits were not fetched, so the lenses see its diff and nothing around it: " + unfetched.Error())
+		p.notice("the pull request's commits were not fetched, so the lenses see its diff and nothing around it: " + unfetched.Error())
 	}
 	if p.client.remote == "" {
 		p.Workspace, err = workspace.Outside()
@@ -192,7 +202,7 @@ func (p *Pull) fetch(ctx context.Context, repo *capture.Repo) error {
 		return cmp.Or(failed, absent)
 	}
 	if failed != nil {
-		p.client.Notify("nothing could be fetched, so the policy may be out of date: " + failed.Error())
+		p.notice("nothing could be fetched, so the policy may be out of date: " + failed.Error())
 	}
 	return nil
 }

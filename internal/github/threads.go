@@ -211,6 +211,11 @@ func (c conversation) against(r review.Relation) (urls []string) {
 	return urls
 }
 
+// Against returns the addresses of the open threads that a finding's fix goes against.
+func (p *Pull) Against(change *review.Change, f review.Finding) []string {
+	return p.background.against(p.background.relate(change, []review.Finding{f})[0])
+}
+
 // Conflicts has a line for each finding whose fix goes against an open thread.
 func (p *Pull) Conflicts(record *review.Record, change *review.Change) (lines []string) {
 	findings := record.Failing(review.Nit)

@@ -1,0 +1,80 @@
+// Package workbench says what the command line lends to the screen in package ui.
+// It is internal so that the screen can ask for more without a change to any exported name.
+package workbench
+
+import (
+	"context"
+	"time"
+
+	"github.com/lensreview/lensreview/internal/config"
+	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/review"
+)
+
+// Options are all that the screen is given.
+type Options struct {
+	// Start begins the review. It is not called if the user's theme or keys are at fault.
+	Start func() Review
+	User  config.User
+	// Root is the folder that the change's paths are relative to.
+	Root string
+	// CopyDir is where copied text is also saved, for terminals with no clipboard.
+	CopyDir string
+	// FailOn is the least severity that fails the gate.
+	FailOn review.Severity
+	Now    func() time.Time
+	// Setup may be nil, and then there is no form.
+	Setup Setup
+	// Pull is nil unless the review is of a pull request.
+	Pull *Pull
+	// Fix returns the edit that mends a finding, and what makes it. It may be nil.
+	Fix func(*review.Record, review.Finding) (diff string, write func() error, err error)
+}
+
+// Review is a review that is under way, or saved. Its methods are safe to call from any goroutine.
+type Review interface {
+	// After waits for a state with a Seq above seen, and returns the newest.
+	After(ctx context.Context, seen int) (engine.State, error)
+	// Decide, Undo and AddFinding return once the result is on disk.
+	Decide(id string, state review.TriageState, reason string) (engine.State, error)
+	Undo() (id string, s engine.State, err error)
+	AddFinding(f review.Finding) (id string, s engine.State, err error)
+	RetryFinding(id, note string) error
+	RetryLens(name string) error
+	Attempts(lens string) []review.Attempt
+	// Again captures the change and reviews it again.
+	Again()
+	// Proceed is the user's yes in phase [engine.Asking].
+	Proceed()
+	// Consent answers the state's question.
+	Consent(yes bool) (engine.State, error)
+	// Reach describes the callers of the code at a line, and the change's blast radius. It may be slow.
+	Reach(file string, line int) (string, error)
+	Export() (engine.Exported, error)
+}
+
+// Setup is what the form for choosing a model needs.
+type Setup interface {
+	Providers() []Provider
+	// Models lists the models of a choice that has none yet.
+	Models(ctx context.Context, c Choice) ([]string, error)
+	// Save tests a choice and, if it works, makes it the model of the next review.
+	Save(ctx context.Context, c Choice) error
+}
+
+// Provider is a source of models, with its default address and the name of its key's variable.
+type Provider struct{ Name, BaseURL, KeyEnv string }
+
+// Choice is what the user filled in.
+type Choice struct{ Provider, BaseURL, KeyEnv, Model string }
+
+// Pull is a pull request under review.
+type Pull struct {
+	Name string
+	// Notices say what its review must do without.
+	Notices []string
+	// Against returns the addresses of the open threads that a finding's fix goes against.
+	Against func(*review.Change, review.Finding) []string
+	// Post returns a line that says what it did. It is nil in a preview.
+	Post func(engine.State) (string, error)
+}
