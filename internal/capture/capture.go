@@ -12,7 +12,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +28,7 @@ var (
 	ErrNoRepository    = gitrepo.ErrNoRepository
 	ErrUnknownRevision = gitrepo.ErrUnknownRevision
 	ErrShallow         = gitrepo.ErrShallow
+	ErrUnknownPath     = errors.New("matches no file that git knows or would add")
 )
 
 type (
@@ -52,8 +52,7 @@ func Open(dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err = filepath.Abs(dir)
-	return &Repo{repo, resolveLinks(dir)}, err
+	return &Repo{repo, RealPath(dir)}, nil
 }
 
 // Request names a change. The zero Request is the branch's work, committed or not.

@@ -12,13 +12,16 @@ import (
 	"github.com/lensreview/lensreview/internal/hint"
 )
 
-// resolveLinks resolves the symlinks in as much of a full name as exists.
-func resolveLinks(name string) string {
+// RealPath returns the full name of a file, with the symlinks resolved in as much of it as exists.
+func RealPath(name string) string {
+	if full, err := filepath.Abs(name); err == nil {
+		name = full
+	}
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {
 		return resolved
 	}
 	if parent := filepath.Dir(name); parent != name {
-		return filepath.Join(resolveLinks(parent), filepath.Base(name))
+		return filepath.Join(RealPath(parent), filepath.Base(name))
 	}
 	return name
 }
@@ -31,10 +34,10 @@ func (r *Repo) fromRoot(name string) (inRepo string, ok bool) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(r.dir, name)
 	}
-	if resolveLinks(name) == r.Root {
+	if RealPath(name) == r.Root {
 		return ".", true
 	}
-	relative, err := filepath.Rel(r.Root, filepath.Join(resolveLinks(filepath.Dir(name)), filepath.Base(name)))
+	relative, err := filepath.Rel(r.Root, filepath.Join(RealPath(filepath.Dir(name)), filepath.Base(name)))
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
@@ -113,7 +116,7 @@ func (s selection) checkSpelling(files *snapshot) error {
 			return err
 		}
 		if !known {
-			return hint.With(fmt.Errorf("path %q matches no file that git knows or would add", name), "check its spelling, and whether git ignores it")
+			return hint.With(fmt.Errorf("path %q %w", name, ErrUnknownPath), "check its spelling, and whether git ignores it")
 		}
 	}
 	return nil

@@ -2,16 +2,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"github.com/lensreview/lensreview/internal/clock"
@@ -25,11 +25,12 @@ var version string
 
 // app is what every command shares.
 type app struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	clock          clock.Clock
+	stdin, stdout, stderr *os.File
+	clock                 clock.Clock
 	// exit is the code of a command that returns no error.
 	exit report.Exit
+	// unprinted says why some of the result did not reach stdout.
+	unprinted error
 }
 
 // Main runs the program's command line, and returns its exit code.
@@ -37,6 +38,8 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A reader that has gone is then a failed write, after which we still stop what we started.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, clock: clock.Real{}}
 	return int(a.run(ctx, os.Args[1:]))
 }
@@ -48,8 +51,11 @@ func (a *app) run(ctx context.Context, args []string) report.Exit {
 	root := a.root()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
-	if err == nil {
+	switch err = cmp.Or(err, a.unprinted); {
+	case err == nil:
 		return a.exit
+	case errors.Is(a.unprinted, syscall.EPIPE): // as after "| head", which is no news
+		return report.ExitCouldNotRun
 	}
 	a.warn(err.Error())
 	if remedy := hint.Of(err); remedy != "" {
@@ -63,11 +69,17 @@ func (a *app) run(ctx context.Context, args []string) report.Exit {
 
 func (a *app) root() *cobra.Command {
 	root := a.reviewCommand()
-	root.AddCommand(a.checkCommand(), a.fixCommand(), a.triageCommand(), a.localCommand(), a.setupCommand(), a.doctorCommand(), a.consentCommand(), a.codeCommand())
-	root.AddCommand(a.lensCommand(), a.configCommand())
-	root.AddCommand(a.recordCommands()...)
-	root.AddCommand(a.mcpCommand(), a.watchCommand(), a.evalCommand())
-	root.AddCommand(a.prCommand(), a.hookCommand())
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	section("Review", a.checkCommand(), a.prCommand(), a.showCommand(), a.triageCommand(), a.fixCommand(), a.watchCommand())
+	section("Receipts", a.exportCommand(), a.verifyCommand())
+	section("Set up", a.setupCommand(), a.doctorCommand(), a.consentCommand(), a.lensCommand(), a.configCommand(), a.evalCommand())
+	section("Agents and tools", a.mcpCommand(), a.hookCommand(), a.localCommand(), a.codeCommand())
 	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
 	root.SetVersionTemplate("lensreview {{.Version}}\n")
 	root.SetIn(a.stdin)
@@ -100,11 +112,21 @@ func usageError(cmd *cobra.Command, err error) error {
 	return hint.With(err, "see "+cmd.CommandPath()+" --help")
 }
 
+// mistyped gives an error another remedy if the first argument looks like a slip for one of cmd's commands.
+func mistyped(cmd *cobra.Command, args []string, err error) error {
+	if cmd.SuggestionsMinimumDistance = 2; len(args) > 0 {
+		if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+			return hint.With(err, "did you mean "+cmd.CommandPath()+" "+strings.Join(near, ", or ")+"?")
+		}
+	}
+	return err
+}
+
 // arguments gives cobra's checks of a command's arguments a remedy.
 func arguments(check cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if err := check(cmd, args); err != nil {
-			return usageError(cmd, err)
+			return mistyped(cmd, args, usageError(cmd, err))
 		}
 		return nil
 	}
@@ -117,24 +139,4 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	}}
 	cmd.AddCommand(commands...)
 	return cmd
-}
-
-// warn writes one line to stderr.
-func (a *app) warn(line string) { fmt.Fprintln(a.stderr, "lensreview:", report.Line(line)) }
-
-// say writes one line to stdout.
-func (a *app) say(line string) { fmt.Fprintln(a.stdout, report.Line(line)) }
-
-// print writes a result to stdout.
-func (a *app) print(result string) error {
-	if _, err := io.WriteString(a.stdout, result); err != nil {
-		return fmt.Errorf("cannot print the result: %w", err)
-	}
-	return nil
-}
-
-// isTerminal reports whether a stream is a terminal that can be drawn on.
-func isTerminal[S any](stream S) bool {
-	f, ok := any(stream).(*os.File)
-	return ok && term.IsTerminal(f.Fd()) && os.Getenv("TERM") != "dumb"
 }

@@ -3,13 +3,12 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/lsp"
@@ -36,7 +35,7 @@ type codeRun struct {
 
 // codeFlags are those that the code commands share.
 type codeFlags struct {
-	format    string
+	format    textOrJSON
 	runChecks bool
 	timeout   time.Duration
 	base      string
@@ -47,9 +46,6 @@ func codeSubcommand[A answer](a *app, use, short string, args cobra.PositionalAr
 	var flags codeFlags
 	cmd := &cobra.Command{Use: use, Short: short, Args: arguments(args)}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if flags.format = strings.ToLower(flags.format); flags.format != "text" && flags.format != "json" {
-			return usageError(cmd, fmt.Errorf("--format is text or json here, not %q", flags.format))
-		}
 		p, err := a.openProject(cmd.Context(), &flags, cmd.Name() == "impact")
 		if err != nil {
 			return err
@@ -59,12 +55,12 @@ func codeSubcommand[A answer](a *app, use, short string, args cobra.PositionalAr
 		if err != nil {
 			return err
 		}
-		if flags.format == "json" {
+		if flags.format.json {
 			return printJSON(a, result)
 		}
 		return a.printAnswer(result)
 	}
-	cmd.Flags().StringVar(&flags.format, "format", "text", "print as text or json")
+	flags.format.register(cmd)
 	switch cmd.Name() {
 	case "impact":
 		cmd.Flags().StringVar(&flags.base, "base", "", "compare with `REF` instead of the default branch")
@@ -81,7 +77,7 @@ func (a *app) printAnswer(result answer) error {
 	text := result.String()
 	_, isCode := result.(code.Reading)
 	_, isDiff := result.(code.Edit)
-	if f, ok := a.stdout.(*os.File); !isCode && !isDiff || ok && isDevice(f) {
+	if !isCode && !isDiff || isDevice(a.stdout) {
 		text = visible.Text(text)
 	}
 	if err := a.print(text); err != nil {
@@ -93,18 +89,13 @@ func (a *app) printAnswer(result answer) error {
 	return nil
 }
 
-func isDevice(f *os.File) bool {
-	info, err := f.Stat()
-	return err != nil || info.Mode()&os.ModeCharDevice != 0
-}
-
 // openProject returns the working tree, with the language servers that the user has.
 func (a *app) openProject(ctx context.Context, flags *codeFlags, needsBase bool) (*code.Project, error) {
 	user, err := config.LoadUser()
 	if err != nil {
 		return nil, err
 	}
-	p, err := code.Open(ctx, absolute("."), flags.base, needsBase)
+	p, err := code.Open(ctx, capture.RealPath("."), flags.base, needsBase)
 	if err != nil {
 		return nil, err
 	}
@@ -115,18 +106,9 @@ func (a *app) openProject(ctx context.Context, flags *codeFlags, needsBase bool)
 	return p, nil
 }
 
-// absolute returns a path as the system knows it, through any links in the folders that exist.
-func absolute(name string) string {
-	name, _ = filepath.Abs(name)
-	if resolved, err := filepath.EvalSymlinks(name); err == nil || filepath.Dir(name) == name {
-		return resolved
-	}
-	return filepath.Join(absolute(filepath.Dir(name)), filepath.Base(name))
-}
-
 // path turns a name that the user typed into the project's.
 func (r codeRun) path(name string) string {
-	if inside, err := filepath.Rel(r.Root(), absolute(name)); err == nil {
+	if inside, err := filepath.Rel(r.Root(), capture.RealPath(name)); err == nil {
 		name = inside
 	}
 	return filepath.ToSlash(name)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,14 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lensreview/lensreview/internal/code"
-	"github.com/lensreview/lensreview/internal/code/astgrep"
-	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/lsp"
-	"github.com/lensreview/lensreview/internal/proc"
 	"github.com/lensreview/lensreview/internal/report"
-	"github.com/lensreview/lensreview/internal/slowcheck"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // serverCommands are the code commands that a language server answers.
@@ -81,42 +75,4 @@ func positionCommand[A answer](a *app, use, short string, args int, ask func(cod
 	cmd.Long = short + "; " + positionHelp + "."
 	cmd.Flags().StringVar(&at.Symbol, "symbol", "", "the position is at `NAME` on its line; NAME#2 is the second")
 	return cmd
-}
-
-// diagnoseCode reports on the parsers, on ast-grep, and on the scanners, formatters and language servers for the repository's files. It starts none.
-func (a *app) diagnoseCode(cmd *cobra.Command) []diagnosis {
-	all := []diagnosis{{"parsers", healthy, "outlines and the graph are available", ""}}
-	if !syntax.Available {
-		all[0] = diagnosis{"parsers", absent, syntax.ErrUnavailable.Error(), hint.Of(syntax.ErrUnavailable)}
-	}
-	if program, err := proc.Find("ast-grep"); err == nil {
-		all = append(all, diagnosis{"ast-grep", healthy, program, ""})
-	} else {
-		all = append(all, diagnosis{"ast-grep", absent, "code grep and code replace need it", astgrep.Install})
-	}
-	p, err := a.openProject(cmd.Context(), &codeFlags{}, false)
-	if err != nil {
-		return all // the other parts say what is wrong
-	}
-	files, _ := p.Files()
-	jobs, unserved := code.Assign(p.Servers.Table, p.Root(), files)
-	var servers []diagnosis
-	for _, job := range jobs {
-		servers = append(servers, diagnosis{"lsp", healthy, job.Name + " is at " + job.Program, ""})
-	}
-	for _, file := range unserved {
-		if _, ok := p.Servers.Table.Usual(file); ok && lenses.IsCode(file) {
-			err := code.NoServer(p.Servers.Table, file)
-			servers = append(servers, diagnosis{"lsp", absent, err.Error(), hint.Of(err)})
-		}
-	}
-	for _, program := range slowcheck.Programs(p.Root(), files) {
-		if program.Installed {
-			all = append(all, diagnosis{program.Kind, healthy, program.Name + " is installed", ""})
-		} else {
-			all = append(all, diagnosis{program.Kind, absent, program.Name + " is not installed", program.Install})
-		}
-	}
-	slices.SortFunc(servers, func(a, b diagnosis) int { return cmp.Compare(a.detail, b.detail) })
-	return append(all, slices.Compact(servers)...)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,10 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lensreview/lensreview/internal/capture"
+	"github.com/lensreview/lensreview/internal/code"
+	"github.com/lensreview/lensreview/internal/code/astgrep"
+	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/proc"
 	"github.com/lensreview/lensreview/internal/report"
+	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/lenses"
 )
 
 // health is how a part of the set-up stands. Only a broken one fails the command.
@@ -43,7 +50,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long:  "Say what is set up, what is not, and how to mend it. Each chosen model is asked one question that holds no code.",
 		Args:  arguments(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for _, d := range slices.Concat(a.diagnoseModels(cmd.Context(), &flags), diagnosePolicy(), a.diagnoseCode(cmd)) {
+			for _, d := range slices.Concat(a.diagnoseModels(cmd.Context(), &flags), diagnosePolicy(), a.diagnoseCode(cmd.Context())) {
 				a.say(fmt.Sprintf("%-12s %-7s %s", d.part, d.health, d.detail))
 				if d.remedy != "" {
 					a.say(strings.Repeat(" ", 21) + "hint: " + d.remedy)
@@ -92,4 +99,42 @@ func diagnosePolicy() []diagnosis {
 		return []diagnosis{{"policy", absent, w.Team.Branch.Name + " has none, so the defaults apply", "to set one, commit " + config.PolicyPath + " there"}}
 	}
 	return []diagnosis{{"policy", healthy, fmt.Sprintf("from %s at %.12s", w.Team.Branch.Name, w.Team.Branch.Commit), ""}}
+}
+
+// diagnoseCode reports on the parsers, on ast-grep, and on the scanners, formatters and language servers for the repository's files. It starts none.
+func (a *app) diagnoseCode(ctx context.Context) []diagnosis {
+	all := []diagnosis{{"parsers", healthy, "outlines and the graph are available", ""}}
+	if !syntax.Available {
+		all[0] = diagnosis{"parsers", absent, syntax.ErrUnavailable.Error(), hint.Of(syntax.ErrUnavailable)}
+	}
+	if program, err := proc.Find("ast-grep"); err == nil {
+		all = append(all, diagnosis{"ast-grep", healthy, program, ""})
+	} else {
+		all = append(all, diagnosis{"ast-grep", absent, "code grep and code replace need it", astgrep.Install})
+	}
+	p, err := a.openProject(ctx, &codeFlags{}, false)
+	if err != nil {
+		return all // the other parts say what is wrong
+	}
+	files, _ := p.Files()
+	jobs, unserved := code.Assign(p.Servers.Table, p.Root(), files)
+	var servers []diagnosis
+	for _, job := range jobs {
+		servers = append(servers, diagnosis{"lsp", healthy, job.Name + " is at " + job.Program, ""})
+	}
+	for _, file := range unserved {
+		if _, ok := p.Servers.Table.Usual(file); ok && lenses.IsCode(file) {
+			err := code.NoServer(p.Servers.Table, file)
+			servers = append(servers, diagnosis{"lsp", absent, err.Error(), hint.Of(err)})
+		}
+	}
+	for _, program := range slowcheck.Programs(p.Root(), files) {
+		if program.Installed {
+			all = append(all, diagnosis{program.Kind, healthy, program.Name + " is installed", ""})
+		} else {
+			all = append(all, diagnosis{program.Kind, absent, program.Name + " is not installed", program.Install})
+		}
+	}
+	slices.SortFunc(servers, func(a, b diagnosis) int { return cmp.Compare(a.detail, b.detail) })
+	return append(all, slices.Compact(servers)...)
 }

@@ -20,9 +20,10 @@ import (
 )
 
 type evalFlags struct {
-	how                       reviewFlags
-	checkout, records, format string
-	floor                     severity
+	how               reviewFlags
+	checkout, records string
+	format            textOrJSON
+	floor             severity
 }
 
 func (a *app) evalCommand() *cobra.Command {
@@ -36,9 +37,6 @@ func (a *app) evalCommand() *cobra.Command {
 			if err := f.how.check(cmd); err != nil {
 				return err
 			}
-			if f.format != "text" && f.format != "json" {
-				return usageError(cmd, errors.New("the formats of eval are text and json"))
-			}
 			cases, err := eval.Load(args[0])
 			if err != nil {
 				return err
@@ -50,10 +48,10 @@ func (a *app) evalCommand() *cobra.Command {
 		},
 	}
 	f.how.registerEffort(cmd)
+	f.format.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.checkout, "checkout", "", "review nothing; make a repository for each case under `DIR`")
 	flags.StringVar(&f.records, "records", "", "ask no model; score the records saved under `DIR`")
-	flags.StringVar(&f.format, "format", "text", "print as `text` or json")
 	flags.Var(&f.floor, "min-severity", "leave out findings below this (default LOW)")
 	cmd.MarkFlagsMutuallyExclusive("checkout", "records")
 	return cmd
@@ -90,7 +88,7 @@ func (a *app) evaluate(ctx context.Context, cases []eval.Case, f *evalFlags) err
 	if score.Incomplete > 0 {
 		a.exit = report.ExitIncomplete
 	}
-	if f.format == "json" {
+	if f.format.json {
 		return printJSON(a, score)
 	}
 	return a.print(score.Text())

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -27,29 +26,25 @@ type explanation struct {
 
 func (a *app) configCommand() *cobra.Command {
 	var models modelFlags
-	var format string
+	var format textOrJSON
 	var preview bool
 	explain := &cobra.Command{
 		Use:   "explain",
 		Short: "Show each setting in force, and where it came from",
 		Args:  arguments(cobra.NoArgs),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if format = strings.ToLower(format); format != "text" && format != "json" {
-				return usageError(cmd, errors.New("the formats are text and json"))
-			}
+		RunE: func(*cobra.Command, []string) error {
 			e, err := a.explain(models.choice(), preview)
 			if err != nil {
 				return err
 			}
-			if format == "json" {
-				data, err := json.MarshalIndent(e, "", "  ")
-				return errors.Join(err, a.print(string(data)+"\n"))
+			if format.json {
+				return printJSON(a, e)
 			}
 			return a.print(e.String())
 		},
 	}
 	models.register(explain)
-	explain.Flags().StringVar(&format, "format", "text", "print as `text` or json")
+	format.register(explain)
 	explain.Flags().BoolVar(&preview, "preview", false, "show the working tree's policy")
 	return group("config", "Show the configuration", explain)
 }

@@ -142,10 +142,7 @@ func skillRef(typed string, repo *capture.Repo, global bool) (string, error) {
 	if err != nil || global {
 		return filepath.ToSlash(name), err
 	}
-	if parent, err := filepath.EvalSymlinks(filepath.Dir(name)); err == nil {
-		name = filepath.Join(parent, filepath.Base(name))
-	}
-	ref, err := filepath.Rel(repo.Root, name)
+	ref, err := filepath.Rel(repo.Root, filepath.Join(capture.RealPath(filepath.Dir(name)), filepath.Base(name)))
 	if err != nil || !filepath.IsLocal(ref) {
 		return "", hint.With(fmt.Errorf("%s is outside the repository, so the team cannot load it", typed), "copy it in, or add --global to make it a personal lens")
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -18,17 +17,6 @@ import (
 func (a *app) localCommand() *cobra.Command {
 	return group("local", "JSON commands for an agent that runs a review in its own way",
 		a.localChangeCommand(), a.localFinishCommand(), a.localStatusCommand())
-}
-
-func printJSON[T any](a *app, value T) error {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	if err := enc.Encode(value); err != nil {
-		return err
-	}
-	return a.print(b.String())
 }
 
 type localChange struct {

@@ -23,12 +23,13 @@ func withLenses(ctx context.Context, w *workspace.Workspace, opened error, previ
 
 // printUnrecorded prints what no record holds. Beside a format that is for passing on, it goes to stderr.
 func (a *app) printUnrecorded(state engine.State, output *outputFlags) {
-	out := a.stderr
-	if output.format == "" || output.format == "text" {
-		out = a.stdout
-	}
+	text := report.Personal(state.Personal)
 	if state.Preview != nil {
-		fmt.Fprint(out, report.Matches(state.Preview.Matches))
+		text = report.Matches(state.Preview.Matches) + text
 	}
-	fmt.Fprint(out, report.Personal(state.Personal))
+	if output.format.isText() {
+		_ = a.print(text) // the report that follows fails for it
+	} else {
+		fmt.Fprint(a.stderr, text)
+	}
 }
