@@ -55,8 +55,8 @@ func Register(name string, e Entry) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	text := withEntry(folder.Text(data), e)
-	if file := yamlfile.Parse(name, text); !slices.ContainsFunc(lensesKey(file).Entries(), func(v yamlfile.Value) bool { return v.Key == e.Name }) {
+	text, ok := withEntry(folder.Text(data), e)
+	if !ok {
 		return hint.With(fmt.Errorf("%s: there is no safe place to add the lens", name), `write "lenses:" on a line of its own, with each lens below it`)
 	}
 	if strings.Contains(string(data), "\r\n") {
@@ -77,11 +77,30 @@ func lensesKey(file *yamlfile.File) yamlfile.Value {
 	return yamlfile.Value{}
 }
 
-func withEntry(text string, e Entry) string {
+// withEntry adds an entry to a file's text, and reports whether that then reads as before but for the entry.
+func withEntry(text string, e Entry) (string, bool) {
+	before := yamlfile.Parse("", text)
+	old := lensesKey(before).Entries()
+	if before.Err() != nil {
+		return "", false
+	}
+	text = insertEntry(text, lensesKey(before), e)
+	after := yamlfile.Parse("", text)
+	now := lensesKey(after).Entries()
+	isNew := func(v yamlfile.Value) bool { return v.Key == e.Name }
+	isLenses := func(v yamlfile.Value) bool { return strings.EqualFold(v.Key, "lenses") }
+	same := func(a, b []yamlfile.Value, but func(yamlfile.Value) bool) bool {
+		return slices.EqualFunc(slices.DeleteFunc(slices.Clone(a), but), slices.DeleteFunc(slices.Clone(b), but), func(a, b yamlfile.Value) bool {
+			return a.Key == b.Key && a.String() == b.String()
+		})
+	}
+	return text, slices.ContainsFunc(now, isNew) && same(old, now, isNew) && same(before.Root.Entries(), after.Root.Entries(), isLenses)
+}
+
+func insertEntry(text string, key yamlfile.Value, e Entry) string {
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
-	key := lensesKey(yamlfile.Parse("", text))
 	if key.Line() == 0 {
 		return text + "lenses:\n" + e.lines("  ")
 	}

@@ -149,12 +149,17 @@ func UserLensesFile() string {
 	return filepath.Join(filepath.Dir(UserFile()), lensesFile)
 }
 
-// LoadUser reads the user's files, if there are any.
-func LoadUser() (User, error) {
+func defaultUser() User {
 	u := User{Models: map[string]string{}, Prices: map[string]Price{}, Keys: map[string][]string{}, Guard: GuardBlock}
 	for _, s := range [][2]string{{"theme", "auto"}, {"online", "false"}, {"guard", string(u.Guard)}, {"format_on_stop", "false"}, {"fix_on_stop", "false"}} {
 		u.Settings.Set(s[0], s[1], "default")
 	}
+	return u
+}
+
+// LoadUser reads the user's files, if there are any.
+func LoadUser() (User, error) {
+	u := defaultUser()
 	fields := u.fields()
 	for _, name := range []string{UserFile(), UserLensesFile()} {
 		data, err := folder.ReadFile(name)

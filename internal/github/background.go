@@ -35,7 +35,7 @@ func (p *Pull) readBackground(ctx context.Context) error {
 	if err := work.Wait(); err != nil {
 		return err
 	}
-	p.memory.recalled = b.summary.Readings
+	p.recall(ctx)
 	b.issues = p.readIssues(ctx)
 	return nil
 }

@@ -78,12 +78,15 @@ func (t thread) closedAt(head string) string {
 
 // next returns what the summary remembers once a round is added. A head that is posted again keeps its round.
 func (last summaryMemo) next(head string, record *review.Record) summaryMemo {
-	const mostRounds = 30
+	const mostRounds, longestLine = 30, 200
 	m := summaryMemo{Round: last.Round + 1, Head: head, Fingerprint: record.Fingerprint, Rounds: last.Rounds[max(len(last.Rounds)-mostRounds, 0):]}
 	if head == last.Head && len(m.Rounds) > 0 {
 		m.Round, m.Rounds = last.Round, m.Rounds[:len(m.Rounds)-1]
 	}
 	m.Rounds = append(slices.Clone(m.Rounds), fmt.Sprintf("Round %d at %.7s · %s", m.Round, head, report.VerdictLine(record, report.Gate{})))
+	for i, line := range m.Rounds {
+		m.Rounds[i] = report.Clip(line, longestLine)
+	}
 	return m
 }
 
@@ -113,7 +116,7 @@ func summaryBody(record *review.Record, entries []entry, memo summaryMemo, moved
 	if earlier := memo.Rounds[:len(memo.Rounds)-1]; len(earlier) > 0 {
 		text += "\n\n<details><summary>Earlier rounds</summary>\n"
 		for _, line := range earlier {
-			text += "\n- " + report.Inline(report.Clip(line, 200))
+			text += "\n- " + report.Inline(line)
 		}
 		text += "\n\n</details>"
 	}

@@ -63,6 +63,10 @@ func (c *client) do(ctx context.Context, r request) (answer []byte, next string,
 }
 
 func (c *client) once(ctx context.Context, r request) (answer []byte, next string, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stop := c.Clock.AfterFunc(time.Minute, func() { cancel(errors.New("no answer came within a minute")) })
+	defer stop()
 	req, err := http.NewRequestWithContext(ctx, r.method, r.url, bytes.NewReader(r.body))
 	if err != nil {
 		return nil, "", err
@@ -171,11 +175,12 @@ func send[T any](ctx context.Context, c *client, method, url string, body T) ([]
 
 // variables are those of all our GraphQL operations.
 type variables struct {
-	Owner  string `json:"owner,omitempty"`
-	Name   string `json:"name,omitempty"`
-	Number int    `json:"number,omitempty"`
-	After  string `json:"after,omitempty"`
-	Thread string `json:"thread,omitempty"`
+	Owner   string `json:"owner,omitempty"`
+	Name    string `json:"name,omitempty"`
+	Number  int    `json:"number,omitempty"`
+	After   string `json:"after,omitempty"`
+	Thread  string `json:"thread,omitempty"`
+	Comment string `json:"comment,omitempty"`
 }
 
 func graphQL[T any](ctx context.Context, c *client, query string, v variables) (T, error) {

@@ -79,6 +79,7 @@ func (p *Pull) failedStatuses(ctx context.Context) (failed []review.Finding, err
 // comment is a review, or a comment on the pull request as a whole.
 type comment struct {
 	ID          int64
+	Node        string `json:"node_id"`
 	Body, State string
 	URL         string `json:"html_url"`
 	User        user

@@ -6,9 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"io"
-	"maps"
 	"strings"
-	"sync"
 
 	"github.com/lensreview/lensreview/review"
 )
@@ -67,53 +65,4 @@ func readMarker[T any](body, kind string) (memo T, ok bool) {
 		return *new(T), ok
 	}
 	return memo, true
-}
-
-// memory lays the summary's readings under a cache, and notes those that a review uses, for the next summary.
-// With them, a clone that has never seen the pull request reads only the files that have changed.
-type memory struct {
-	recalled map[string]json.RawMessage
-
-	mu   sync.Mutex
-	used map[string]json.RawMessage
-}
-
-type remembering struct {
-	*memory
-	local review.Cache
-}
-
-func (m *memory) over(local review.Cache) review.Cache { return remembering{m, local} }
-
-func (r remembering) Get(key string) (value []byte, ok bool) {
-	if value, ok = r.local.Get(key); !ok {
-		value, ok = r.recalled[key]
-	}
-	if ok {
-		r.note(key, value)
-	}
-	return value, ok
-}
-
-func (r remembering) Put(key string, value []byte) {
-	r.local.Put(key, value)
-	r.note(key, value)
-}
-
-func (m *memory) note(key string, value []byte) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.used == nil {
-		m.used = map[string]json.RawMessage{}
-	}
-	m.used[key] = value
-}
-
-// readings returns the readings that were used, and that hold nothing but what the record may post.
-func (m *memory) readings(record *review.Record) map[string]json.RawMessage {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	public, shareable := maps.Clone(m.used), record.Shareable()
-	maps.DeleteFunc(public, func(_ string, value json.RawMessage) bool { return !shareable(value) })
-	return public
 }

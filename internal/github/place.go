@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/cli/go-gh/v2/pkg/api"
 	"github.com/cli/go-gh/v2/pkg/auth"
@@ -125,7 +124,7 @@ func connect(p place, opts Options) (*client, error) {
 	}
 	c := &client{Options: opts, place: p}
 	c.http, err = api.NewHTTPClient(api.ClientOptions{
-		Host: address.Hostname(), AuthToken: token, Transport: http.DefaultTransport, Timeout: cmp.Or(opts.Timeout, time.Minute),
+		Host: address.Hostname(), AuthToken: token, Transport: http.DefaultTransport,
 		Headers: map[string]string{"User-Agent": "lensreview"},
 	})
 	return c, err

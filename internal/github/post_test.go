@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,15 +26,26 @@ func hidden(t *testing.T, body string) string {
 	return string(text)
 }
 
-// hasty is a clock on which every wait is over at once.
-type hasty struct{ clock.Real }
+// hasty is a clock on which every pause is over at once, and a request's minute only when the test says so.
+type hasty struct {
+	clock.Real
+	newestDeadline atomic.Pointer[func()]
+}
 
-func (h hasty) AfterFunc(_ time.Duration, f func()) func() bool { return h.Real.AfterFunc(0, f) }
+func (h *hasty) AfterFunc(d time.Duration, f func()) func() bool {
+	if d != time.Minute {
+		return h.Real.AfterFunc(0, f)
+	}
+	h.newestDeadline.Store(&f)
+	return func() bool { return true }
+}
 
 // poster opens the pull request, and returns what posts one finding on it.
-func (w *world) poster(timeout time.Duration, waits *[]string) func() error {
+func (w *world) poster(waits *[]string) func() error {
+	c := new(hasty)
+	w.Stalled = func() { (*c.newestDeadline.Load())() }
 	notify := func(line string) { *waits = append(*waits, line) }
-	pull, err := github.Open(w.Context(), w.remote.Clone().Dir, "7", github.Options{Clock: hasty{}, Timeout: timeout, Notify: notify})
+	pull, err := github.Open(w.Context(), w.remote.Clone().Dir, "7", github.Options{Clock: c, Notify: notify})
 	if err != nil {
 		w.Fatal(err)
 	}
@@ -55,7 +67,7 @@ func TestAPostThatTimesOutIsNotSentTwice(t *testing.T) {
 	}{{"/reviews", false}, {"/comments", false}, {"/reviews", true}} {
 		w := withBugs(t)
 		w.Stall, w.Lose = tt.path, tt.lost
-		err := w.poster(time.Second, new([]string))()
+		err := w.poster(new([]string))()
 		sent := slices.DeleteFunc(w.Writes, func(write string) bool { return !strings.HasSuffix(write, tt.path) })
 		if len(sent) != 1 || (err != nil) != tt.lost {
 			t.Fatalf("%+v: sent %v, and got %v", tt, sent, err)
@@ -69,7 +81,7 @@ func TestAPostThatTimesOutIsNotSentTwice(t *testing.T) {
 func TestSecondaryRateLimitsAreWaitedOut(t *testing.T) {
 	w := withBugs(t)
 	var waits []string
-	post := w.poster(0, &waits)
+	post := w.poster(&waits)
 	w.Throttle = 6
 	if err := post(); err == nil || !strings.Contains(err.Error(), "secondary rate limit") {
 		t.Fatalf("a limit that lasts gave %v", err)
@@ -83,7 +95,7 @@ func TestSecondaryRateLimitsAreWaitedOut(t *testing.T) {
 
 func TestAReviewThatGitHubRefusesGoesInTheSummary(t *testing.T) {
 	w := withBugs(t)
-	post := w.poster(0, new([]string))
+	post := w.poster(new([]string))
 	w.author.Git("push", "-q", "origin", "HEAD:main") // now no line is in the diff
 	if err := post(); err != nil {
 		t.Fatal(err)
@@ -94,7 +106,7 @@ func TestAReviewThatGitHubRefusesGoesInTheSummary(t *testing.T) {
 
 func TestAReviewStaysOnTheCommitThatWasRead(t *testing.T) {
 	w := withBugs(t)
-	post, read := w.poster(0, new([]string)), w.author.Git("rev-parse", "HEAD")
+	post, read := w.poster(new([]string)), w.author.Git("rev-parse", "HEAD")
 	w.push()
 	if err := post(); err != nil || w.Reviews[0].Commit != read {
 		t.Fatalf("got %v, and %+v", err, w.Reviews)

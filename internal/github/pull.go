@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,8 +23,6 @@ import (
 // Options set up [Open].
 type Options struct {
 	Clock clock.Clock
-	// Timeout bounds each request. The default is a minute.
-	Timeout time.Duration
 	// Notify is told of each wait, and of what the review must do without.
 	Notify func(string)
 }

@@ -92,6 +92,23 @@ func TestTheAuthorsDecisionsAreTakenOver(t *testing.T) {
 	w.has(w.run(clone, 0, "pr", "7"), "!(the author)")
 }
 
+func TestAnswersInASummaryThatAnotherAccountEditedAreNotBelieved(t *testing.T) {
+	w := withBugs(t)
+	w.post(0)
+	for _, tt := range []struct {
+		editor   string
+		believed bool
+	}{{"", true}, {"ann", false}, {"github-actions[bot]", true}} {
+		w.Comments[0].Editor = tt.editor
+		asked := len(w.model.Requests())
+		said := strings.Contains(w.post(0), "another account has edited it")
+		if read := strings.Contains(w.prompts(asked), zero.Quote); read == tt.believed || said == tt.believed {
+			t.Errorf("last edited by %q: read again %t, said so %t", tt.editor, read, said)
+		}
+	}
+	w.holds(1, 3, 1)
+}
+
 func TestSixtyFiveFindingsMakeOneReviewWithTenInline(t *testing.T) {
 	w := newWorld(t)
 	code := "package shop\n"
@@ -182,6 +199,7 @@ func TestPreviewIsForOnesOwnPullRequest(t *testing.T) {
 	w.run(w.author, 0, "pr", "7", "--preview")
 	w.run(w.author, 2, "pr", "7", "--preview", "--post")
 }
+
 func TestAnotherAccountsThreadsAreNotRepeated(t *testing.T) {
 	w := withBugs(t)
 	w.post(0)

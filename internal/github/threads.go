@@ -67,13 +67,13 @@ type threadNode struct {
 	ID, Path           string
 	IsResolved         bool
 	Line, OriginalLine int
-	Comments           struct {
-		Nodes []struct {
-			DatabaseID int64
-			URL, Body  string
-			Author     user
-		}
-	}
+	Comments           struct{ Nodes []threadComment }
+}
+
+type threadComment struct {
+	DatabaseID int64
+	URL, Body  string
+	Author     user
 }
 
 func (p *Pull) readConversation(ctx context.Context) (c conversation, err error) {
@@ -122,8 +122,10 @@ func (p *Pull) thread(node threadNode) thread {
 	first := node.Comments.Nodes[0]
 	t := thread{id: node.ID, url: first.URL, body: first.Body, commentID: first.DatabaseID, resolved: node.IsResolved}
 	memo, marked := readMarker[threadMemo](first.Body, threadMarker)
-	if marked && memo.Finding.ID != "" {
-		t.finding, t.ours, t.closed = memo.Finding, first.Author.is(p.me), memo.Closed
+	if severity, err := review.ParseSeverity(string(memo.Finding.Severity)); marked && err == nil && memo.Finding.ID != "" {
+		// An edit could have put more in the marker than we do, such as a dismissal.
+		t.finding, t.ours, t.closed = postable(&memo.Finding), first.Author.is(p.me), memo.Closed
+		t.finding.Severity = severity
 	}
 	if !t.ours { // of another's marker, nothing is believed that the words could not say as well
 		words := withoutNotes().ReplaceAllString(secret.Mask(first.Body), "")

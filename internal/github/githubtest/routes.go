@@ -114,7 +114,7 @@ func (s *Server) editComment(w http.ResponseWriter, r *http.Request) {
 		s.t.Errorf("%s is no comment by %s", r.URL.Path, login(r))
 		refuse(w, http.StatusNotFound, "Not Found")
 	} else if body := read[Comment](r).Body; fits(w, body) {
-		all[i].Body = body
+		all[i].Body, all[i].Editor = body, login(r)
 		answer(w, http.StatusOK, all[i])
 	}
 }
@@ -161,7 +161,7 @@ func (s *Server) inDiff(t *Thread, commit string) bool {
 func (s *Server) graphQL(w http.ResponseWriter, r *http.Request) {
 	in := read[struct {
 		Query     string
-		Variables struct{ After, Thread string }
+		Variables struct{ After, Thread, Comment string }
 	}](r)
 	switch {
 	case strings.Contains(in.Query, "viewer {"):
@@ -174,8 +174,29 @@ func (s *Server) graphQL(w http.ResponseWriter, r *http.Request) {
 	case strings.Contains(in.Query, "reviewThreads(first: 100"):
 		from, _ := strconv.Atoi(in.Variables.After)
 		s.listThreads(w, from)
+	case strings.Contains(in.Query, "on IssueComment"):
+		s.getEdits(w, in.Variables.Comment)
 	default:
 		write(w, `{"errors": [{"type": "FORBIDDEN", "message": "Resource not accessible by integration"}]}`)
+	}
+}
+
+// actor is an account as GraphQL gives it, with no suffix on a bot's login.
+func actor(login string) string {
+	if name, isBot := strings.CutSuffix(login, "[bot]"); isBot {
+		return fmt.Sprintf(`{"__typename": "Bot", "login": %q}`, name)
+	}
+	return fmt.Sprintf(`{"__typename": "User", "login": %q}`, login)
+}
+
+func (s *Server) getEdits(w http.ResponseWriter, node string) {
+	switch i := slices.IndexFunc(s.Comments, func(c *Comment) bool { return c.Node == node }); {
+	case i < 0:
+		write(w, `{"errors": [{"type": "NOT_FOUND", "message": "Could not resolve to a node"}]}`)
+	case s.Comments[i].Editor == "":
+		write(w, `{"data": {"node": {"body": %s, "lastEditedAt": null, "editor": null}}}`, quote(s.Comments[i].Body))
+	default:
+		write(w, `{"data": {"node": {"body": %s, "lastEditedAt": "2026-01-01T00:00:00Z", "editor": %s}}}`, quote(s.Comments[i].Body), actor(s.Comments[i].Editor))
 	}
 }
 
@@ -184,10 +205,9 @@ func (s *Server) listThreads(w http.ResponseWriter, from int) {
 	var nodes, closes []string
 	to := min(from+100, len(s.Threads))
 	for _, t := range s.Threads[from:to] {
-		name, isBot := strings.CutSuffix(t.User.Login, "[bot]")
 		nodes = append(nodes, fmt.Sprintf(`{"id": "T%d", "isResolved": %t, "path": %s, "line": null, "originalLine": %d,
-			"comments": {"nodes": [{"databaseId": %d, "url": %q, "body": %s, "author": {"__typename": %q, "login": %q}}]}}`,
-			t.ID, t.Resolved, quote(t.Path), t.Line, t.ID, t.URL, quote(t.Body), map[bool]string{true: "Bot", false: "User"}[isBot], name))
+			"comments": {"nodes": [{"databaseId": %d, "url": %q, "body": %s, "author": %s}]}}`,
+			t.ID, t.Resolved, quote(t.Path), t.Line, t.ID, t.URL, quote(t.Body), actor(t.User.Login)))
 	}
 	for _, number := range s.Closes {
 		closes = append(closes, fmt.Sprintf(`{"number": %d, "repository": {"nameWithOwner": "acme/shop"}}`, number))

@@ -43,8 +43,10 @@ type Server struct {
 	// Throttle refuses so many writes with a secondary rate limit.
 	Throttle int
 	// Stall leaves each POST to a path with that ending unanswered. It takes effect unless Lose is set too.
-	Stall string
-	Lose  bool
+	// Stalled is called as that happens.
+	Stall   string
+	Lose    bool
+	Stalled func()
 
 	t   testing.TB
 	dir string
@@ -60,6 +62,9 @@ type Comment struct {
 	URL    string `json:"html_url"`
 	State  string `json:"state,omitempty"`
 	Commit string `json:"commit_id,omitempty"`
+	Node   string `json:"node_id"`
+	// Editor is the login that edited it last, which only GraphQL tells.
+	Editor string `json:"-"`
 }
 
 // User is an account.
@@ -96,7 +101,7 @@ func New(t testing.TB, dir string) *Server {
 // Say returns a new comment, for the caller to add to a list.
 func (s *Server) Say(login, body string) Comment {
 	s.ids++
-	return Comment{ID: s.ids, Body: body, User: User{login}, URL: fmt.Sprint("https://github.test/acme/shop/pull/7#c", s.ids)}
+	return Comment{ID: s.ids, Node: fmt.Sprint("C", s.ids), Body: body, User: User{login}, URL: fmt.Sprint("https://github.test/acme/shop/pull/7#c", s.ids)}
 }
 
 func token(r *http.Request) string {
@@ -114,6 +119,7 @@ func login(r *http.Request) string {
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.serve(next, w, r) {
+			s.Stalled()
 			<-r.Context().Done()
 		}
 	})

@@ -1,0 +1,18 @@
+provider: openrouter
+base_url: https://models.example/v1
+key_env: MODEL_KEY
+model: [small, large]
+models: {router: 1, verifier: large}
+prices:
+  large: {input: 3, output: 15}
+theme: 16
+keys: {accept: [space, 1], quit: Q}
+language_servers:
+  pylsp: {command: [pylsp, -v], files: ['.py:python'], markers: setup.py}
+  gopls: off
+online: true
+guard: warn
+format_on_stop: true
+fix_on_stop: true
+lenses:
+  mine: {skill: ~/skills/mine, applies_to: '*.go', description: Mine}
