@@ -112,7 +112,7 @@ func TestProcessesThatRunAtOnceLoseNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	onDisk, err := store.ReadRecord(kept.RecordFile(latest.Fingerprint))
-	if err != nil || onDisk.Verdict != review.Good || len(onDisk.Failing(review.Nit)) != 0 || len(onDisk.Findings) != 24 {
+	if err != nil || onDisk.Verdict != review.VerdictGood || len(onDisk.Failing(review.Nit)) != 0 || len(onDisk.Findings) != 24 {
 		t.Errorf("the stored record: %+v, %v", onDisk, err)
 	}
 }

@@ -84,7 +84,7 @@ func TestASignalEndsAReviewAsIncomplete(t *testing.T) {
 		}
 		_ = cmd.Wait()
 		record, err := kept.Latest()
-		if code := cmd.ProcessState.ExitCode(); code != 3 || err != nil || record.Verdict != review.Incomplete || !strings.Contains(out.String(), "cancelled") {
+		if code := cmd.ProcessState.ExitCode(); code != 3 || err != nil || record.Verdict != review.VerdictIncomplete || !strings.Contains(out.String(), "cancelled") {
 			t.Errorf("%v: exit %d, %v:\n%s", signal, code, err, &out)
 		}
 	}

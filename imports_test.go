@@ -10,15 +10,16 @@ import (
 )
 
 // layers lists the packages from the bottom up. Each may import its own layer and those below.
-var layers = []string{"diffparse", "lenses", "review", "internal", "theme", "ui", "internal/cli", "."}
+var layers = []string{"diffparse", "internal/base", "lenses", "review", "internal", "theme", "ui", "internal/cli", "."}
 
+// layerOf returns the layer that names a folder most closely, or -1.
 func layerOf(dir string) int {
-	for i, layer := range slices.Backward(layers) {
-		if dir == layer || strings.HasPrefix(dir, layer+"/") {
+	for {
+		if i := slices.Index(layers, dir); i >= 0 || !strings.Contains(dir, "/") {
 			return i
 		}
+		dir = dir[:strings.LastIndexByte(dir, '/')]
 	}
-	return -1
 }
 
 func TestImportsPointOneWay(t *testing.T) {

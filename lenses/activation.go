@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
 )
 
 // Trigger is one reason for a lens to run. It has one field set.
@@ -32,14 +33,7 @@ const (
 	declarationPattern = `^func (\([^)]*\) )?[A-Z]|^(type|var|const) [A-Z]|^\t[A-Z]\w*(\(.*\) \S|\s+[^\s=:+|-]|\s+= )|` + // Go
 		`^\s*(export|pub|public|protected)\b|\b(module\.)?exports\b|__all__|` +
 		`^\s*(async )?(def|class|module) [A-Za-z]|^(fun|interface|extern) `
-	routePattern = `(?i)(\.|@)(get|post|put|patch|delete|route|handle|handlefunc|\w+mapping)\s*\(\s*["'` + "`" + `](\w+ )?/|\b(json|yaml):"|` +
-		`\bflag\.\w+\(|flags\(\)\.|\badd_argument\(|\.option\(|\b(create|alter|drop)\s+table\b`
 )
-
-var schemaGlobs = []string{
-	"**/*.{proto,graphql,gql,thrift,avsc,prisma,d.ts,h,hpp}",
-	"**/*{openapi,swagger,schema}*.{json,yml,yaml,sql}", "**/{routes.rb,urls.py}",
-}
 
 // Activates reports whether the lens runs on the subject at full depth, applicability aside.
 func (l Lens) Activates(s Subject) bool {
@@ -54,16 +48,16 @@ func (t Trigger) fires(s Subject) bool {
 	case t.Spec:
 		return len(s.Specs) > 0
 	case t.CodeLines > 0:
-		return addedLines(s, IsCode) >= t.CodeLines
+		return addedLines(s, classify.IsCode) >= t.CodeLines
 	case t.TextLines > 0:
-		return addedLines(s, func(path string) bool { return !IsLock(path) }) >= t.TextLines
+		return addedLines(s, func(path string) bool { return !classify.IsLock(path) }) >= t.TextLines
 	case t.Added != "":
 		return codeMatches(s, t.Added, diffparse.Added)
 	case t.Changed != "":
 		return codeMatches(s, t.Changed, diffparse.Added, diffparse.Removed)
 	}
 	return slices.ContainsFunc(s.files(), func(f diffparse.File) bool {
-		return !IsLock(f.Path()) && matchesTable(t.Paths, f.Path())
+		return !classify.IsLock(f.Path()) && classify.Matches(t.Paths, f.Path())
 	})
 }
 
@@ -80,7 +74,7 @@ func addedLines(s Subject, counts func(path string) bool) (n int) {
 func codeMatches(s Subject, pattern string, kinds ...diffparse.Kind) bool {
 	re, err := regexp.Compile(pattern)
 	return err != nil || slices.ContainsFunc(s.files(), func(f diffparse.File) bool {
-		return IsCode(f.Path()) && anyLine(&f, func(l diffparse.Line) bool {
+		return classify.IsCode(f.Path()) && anyLine(&f, func(l diffparse.Line) bool {
 			return slices.Contains(kinds, l.Kind) && re.MatchString(l.Text)
 		})
 	})

@@ -6,25 +6,11 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
 )
 
-var (
-	securityGlobs = slices.Concat(pipelineGlobs, manifestGlobs, lockGlobs, deployGlobs, agentGlobs, policyGlobs, []string{"**/*.svg"})
-
-	// A Kubernetes manifest can have any name, so YAML is also judged by its keys.
-	kubernetesKey = lazyPattern(`(?m)^[\s-]*(apiVersion|kind|containers|securityContext|serviceAccountName|hostNetwork|hostPath|privileged):`)
-
-	concurrencyExtensions = strings.Fields(".go .js .jsx .mjs .cjs .ts .tsx .mts .cts .py .rb .rs .java .kt .cs .swift .c .h .cc .cpp .hpp")
-	concurrencyWords      = strings.Fields(`lock locks locked locking unlock rlock runlock flock spinlock rwlock mutex rwmutex mu
-		sync synchronized synchronize atomic atomics atomically interlocked volatile semaphore sem barrier latch cond condvar
-		thread threads threading pthread goroutine goroutines chan channel channels waitgroup wg errgroup singleflight once
-		async asyncio await promise promises future futures task tasks spawn fork coroutine coroutines suspend actor fiber
-		concurrent concurrently concurrency parallel multiprocessing executor worker workers pool queue dispatch race
-		tokio rayon arc mpsc omp timer ticker timeout interval deadline sleep wait notify signal cancel cancellation abort
-		emit emitter listener subscribe transaction tx commit rollback global singleton`)
-	concurrencySyntax = []string{"<-", "go func", "select {", ".then(", ".Done(", "context.With", "static mut", "nextTick", "setImmediate", "FOR UPDATE"}
-	goStatement       = lazyPattern(`(^|[{;])\s*go\s+[\w.(]`)
-)
+// A Kubernetes manifest can have any name, so YAML is also judged by its keys.
+var kubernetesKey = lazyPattern(`(?m)^[\s-]*(apiVersion|kind|containers|securityContext|serviceAccountName|hostNetwork|hostPath|privileged):`)
 
 // Applicability is the answer to whether a lens has anything to read.
 type Applicability struct {
@@ -43,7 +29,7 @@ func Applicable(name string, s Subject) Applicability {
 		return Applicability{Applies: true, Files: union}
 	}
 	domain := slices.DeleteFunc(union, func(p string) bool {
-		return !IsCode(p) && (name != Security || !s.bearsOnSecurity(p))
+		return !classify.IsCode(p) && (name != Security || !s.bearsOnSecurity(p))
 	})
 	switch {
 	case len(domain) == 0:
@@ -55,11 +41,11 @@ func Applicable(name string, s Subject) Applicability {
 }
 
 func (s Subject) bearsOnSecurity(name string) bool {
-	return matchesTable(securityGlobs, name) || s.isKubernetes(name)
+	return classify.Matches(classify.SecurityGlobs, name) || s.isKubernetes(name)
 }
 
 func (s Subject) isKubernetes(name string) bool {
-	if !matchesTable([]string{"**/*.{yml,yaml}"}, name) {
+	if !classify.Matches([]string{"**/*.{yml,yaml}"}, name) {
 		return false
 	}
 	if text, ok := s.read(name); ok && kubernetesKey().MatchString(text) {
@@ -76,7 +62,9 @@ func (s Subject) isKubernetes(name string) bool {
 func (s Subject) provenSequential(code []string) bool {
 	shown := map[string]bool{}
 	for _, f := range s.files() {
-		if anyLine(&f, func(l diffparse.Line) bool { return l.Kind != diffparse.Context && hasConcurrencyToken(l.Text) }) {
+		if anyLine(&f, func(l diffparse.Line) bool {
+			return l.Kind != diffparse.Context && classify.HasConcurrencyToken(l.Text)
+		}) {
 			return false
 		}
 		if anyLine(&f, func(l diffparse.Line) bool { return l.Kind != diffparse.Removed }) {
@@ -84,18 +72,8 @@ func (s Subject) provenSequential(code []string) bool {
 		}
 	}
 	return !slices.ContainsFunc(code, func(p string) bool {
-		return !shown[p] || !slices.Contains(concurrencyExtensions, strings.ToLower(path.Ext(p)))
+		return !shown[p] || !slices.Contains(classify.ConcurrencyExtensions, strings.ToLower(path.Ext(p)))
 	})
-}
-
-func hasConcurrencyToken(line string) bool {
-	return hasWord(concurrencyWords, line) ||
-		slices.ContainsFunc(concurrencySyntax, func(token string) bool { return strings.Contains(line, token) }) ||
-		strings.Contains(line, "go") && goStatement().MatchString(line)
-}
-
-func hasWord(table []string, text string) bool {
-	return slices.ContainsFunc(Words(text), func(word string) bool { return slices.Contains(table, word) })
 }
 
 // Tables holds the data behind [Applicable]. Paths are matched in lower case.
@@ -106,19 +84,19 @@ type Tables struct {
 	SecurityGlobs []string
 	// ConcurrencyExtensions are the languages that the concurrency tokens model.
 	ConcurrencyExtensions []string
-	// ConcurrencyWords match whole [Words]; ConcurrencySyntax matches anywhere, as does Go's go statement.
+	// ConcurrencyWords match whole words, also inside identifiers. ConcurrencySyntax matches anywhere, as does Go's go statement.
 	ConcurrencyWords, ConcurrencySyntax []string
 }
 
 // ApplicabilityTables returns a copy of the tables.
 func ApplicabilityTables() Tables {
 	return Tables{
-		NonCodeExtensions:     slices.Concat(documentExtensions, dataExtensions, configExtensions, imageExtensions),
-		DocumentFolders:       slices.Clone(documentFolders),
-		SourceExtensions:      slices.Clone(sourceExtensions),
-		SecurityGlobs:         slices.Clone(securityGlobs),
-		ConcurrencyExtensions: slices.Clone(concurrencyExtensions),
-		ConcurrencyWords:      slices.Clone(concurrencyWords),
-		ConcurrencySyntax:     slices.Clone(concurrencySyntax),
+		NonCodeExtensions:     slices.Clone(classify.NonCodeExtensions),
+		DocumentFolders:       slices.Clone(classify.DocumentFolders),
+		SourceExtensions:      slices.Clone(classify.SourceExtensions),
+		SecurityGlobs:         slices.Clone(classify.SecurityGlobs),
+		ConcurrencyExtensions: slices.Clone(classify.ConcurrencyExtensions),
+		ConcurrencyWords:      slices.Clone(classify.ConcurrencyWords),
+		ConcurrencySyntax:     slices.Clone(classify.ConcurrencySyntax),
 	}
 }

@@ -6,6 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/lensreview/lensreview/internal/base/classify"
 )
 
 // Lens is one reviewer.
@@ -34,19 +38,22 @@ type Lens struct {
 	Problem string
 }
 
-// The names of the lenses that the rules of a review single out.
+// The names of the built-in lenses. The first three are the core ones.
 const (
-	Correctness = "correctness"
-	Security    = "security"
-	Concurrency = "concurrency"
-	Tests       = "tests"
-	Simplicity  = "simplicity"
-	Spec        = "spec"
-
-	maintainability = "maintainability"
+	Correctness     = "correctness"
+	Security        = "security"
+	Concurrency     = "concurrency"
+	Performance     = "performance"
+	Tests           = "tests"
+	API             = "api"
+	Accessibility   = "accessibility"
+	Simplicity      = "simplicity"
+	Maintainability = "maintainability"
+	Slop            = "slop"
+	Spec            = "spec"
 )
 
-//go:embed builtin prompts
+//go:embed builtin
 var embedded embed.FS
 
 var builtin = sync.OnceValue(func() []Lens {
@@ -54,17 +61,18 @@ var builtin = sync.OnceValue(func() []Lens {
 		{Name: Correctness, Core: true},
 		{Name: Security, Core: true},
 		{Name: Concurrency, Core: true},
-		{Name: "performance", Triggers: []Trigger{{Added: loopPattern}, {Added: queryPattern}, {Added: ioPattern}}},
-		{Name: Tests, Triggers: []Trigger{{Paths: testGlobs}, {CodeLines: sizeable}}},
-		{Name: "api", Triggers: []Trigger{{Changed: declarationPattern}, {Changed: routePattern}, {Paths: schemaGlobs}}},
-		{Name: "accessibility", Triggers: []Trigger{{Paths: markupGlobs}}},
+		{Name: Performance, Triggers: []Trigger{{Added: loopPattern}, {Added: queryPattern}, {Added: ioPattern}}},
+		{Name: Tests, Triggers: []Trigger{{Paths: classify.TestGlobs}, {CodeLines: sizeable}}},
+		{Name: API, Triggers: []Trigger{{Changed: declarationPattern}, {Changed: classify.RoutePattern}, {Paths: classify.SchemaGlobs}}},
+		{Name: Accessibility, Triggers: []Trigger{{Paths: classify.MarkupGlobs}}},
 		{Name: Simplicity, Triggers: []Trigger{{CodeLines: sizeable}}},
-		{Name: maintainability, Triggers: []Trigger{{CodeLines: sizeable}, {Paths: configGlobs}}},
-		{Name: "slop", Triggers: []Trigger{{TextLines: sizeable}}},
+		{Name: Maintainability, Triggers: []Trigger{{CodeLines: sizeable}, {Paths: classify.ConfigGlobs}}},
+		{Name: Slop, Triggers: []Trigger{{TextLines: sizeable}}},
 		{Name: Spec, Triggers: []Trigger{{Spec: true}}},
 	}
 	for i, row := range all {
-		lens, err := Parse(embeddedText("builtin/" + row.Name + "/SKILL.md"))
+		text, _ := embedded.ReadFile("builtin/" + row.Name + "/SKILL.md") // an absent file does not parse
+		lens, err := Parse(string(text))
 		if err != nil {
 			panic(fmt.Sprintf("built-in lens %s: %v", row.Name, err))
 		}
@@ -74,35 +82,31 @@ var builtin = sync.OnceValue(func() []Lens {
 	return all
 })
 
-func embeddedText(name string) string {
-	data, err := embedded.ReadFile(name)
-	if err != nil {
-		panic(err)
-	}
-	return string(data)
-}
-
 // Builtin returns the built-in lenses, core ones first.
 func Builtin() []Lens {
 	all := slices.Clone(builtin())
 	for i := range all {
-		lens := &all[i]
-		lens.Rules, lens.Triggers = slices.Clone(lens.Rules), slices.Clone(lens.Triggers)
-		for j := range lens.Triggers {
-			lens.Triggers[j].Paths = slices.Clone(lens.Triggers[j].Paths)
-		}
+		all[i] = all[i].clone()
 	}
 	return all
 }
 
 // Get returns the built-in lens of that name.
 func Get(name string) (Lens, bool) {
-	for _, lens := range Builtin() {
-		if lens.Name == name {
-			return lens, true
+	for _, l := range builtin() {
+		if l.Name == name {
+			return l.clone(), true
 		}
 	}
 	return Lens{}, false
+}
+
+func (l Lens) clone() Lens {
+	l.Rules, l.Triggers = slices.Clone(l.Rules), slices.Clone(l.Triggers)
+	for i := range l.Triggers {
+		l.Triggers[i].Paths = slices.Clone(l.Triggers[i].Paths)
+	}
+	return l
 }
 
 // IsBuiltin reports whether a built-in lens has that name.
@@ -117,7 +121,7 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 // Reads reports whether the lens is given the changed file of that path.
 func (l Lens) Reads(path string) bool {
 	if len(l.AppliesTo) > 0 {
-		return matches(l.AppliesTo, path)
+		return slices.ContainsFunc(l.AppliesTo, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) })
 	}
-	return l.Name == Security || !IsLock(path)
+	return l.Name == Security || !classify.IsLock(path)
 }

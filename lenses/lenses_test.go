@@ -117,30 +117,6 @@ func TestActivation(t *testing.T) {
 	}
 }
 
-func TestMandatory(t *testing.T) {
-	for _, tt := range []struct{ name, diff, want string }{
-		{"a safe edit", edit("a.go", "+x = 1"), ""},
-		{"auth by path", edit("auth/a.go", "+x = 1"), Security},
-		{"a pure deletion", edit("auth/a.go", "-checkPassword()"), ""},
-		{"an author is not auth", edit("a.go", "+author = 1"), ""},
-		{"billing", edit("a.go", "+refundTotal = 1"), Correctness},
-		{"a migration", edit("db/migrate/1.rb", "+x"), Correctness},
-		{"CI", edit(".github/workflows/ci.yml", "+x"), Security},
-		{"a lock", edit("a.go", "+mu.Lock()"), Concurrency},
-		{"an export", edit("a.ts", "+export const x = 1"), "api"},
-		{"400 lines", edit("a.go", slices.Repeat([]string{"-x"}, 400)...), ""},
-		{"401 lines", edit("a.go", slices.Repeat([]string{"-x"}, 401)...), Correctness},
-	} {
-		var got []string
-		for _, d := range Mandatory(subject(t, tt.diff)) {
-			got = append(got, d.Lens)
-		}
-		if strings.Join(got, " ") != tt.want {
-			t.Errorf("%s: delegated %v, want %q", tt.name, got, tt.want)
-		}
-	}
-}
-
 func TestEveryBriefSaysWhatToReportAndHowToGrade(t *testing.T) {
 	if n := len(Builtin()); n != 11 {
 		t.Errorf("%d built-in lenses, want 11", n)

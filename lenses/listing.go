@@ -2,10 +2,11 @@ package lenses
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/phrase"
+	"github.com/lensreview/lensreview/internal/base/prompt"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 
 // writeFile lists a file's hunks with new-side line numbers, inside the code around them.
 func (s Subject) writeFile(b *strings.Builder, f *diffparse.File) {
-	fmt.Fprintf(b, "\n=== %s%s\n", pathLabel(f.Path()), fileNote(f))
+	fmt.Fprintf(b, "\n=== %s%s\n", prompt.Path(f.Path()), fileNote(f))
 	var lines []string
 	if text, ok := s.read(f.NewPath); ok && !s.Tight {
 		lines = splitLines(text)
@@ -53,7 +54,7 @@ func (s Subject) writeFile(b *strings.Builder, f *diffparse.File) {
 	}
 	skipTo(len(lines) + 1)
 	if !s.Tight {
-		writeList(b, "uses of what changed in "+pathLabel(f.Path())+", found by names and imports; there may be others", s.Code[f.Path()].Callers, 20)
+		writeList(b, "uses of what changed in "+prompt.Path(f.Path())+", found by names and imports; there may be others", s.Code[f.Path()].Callers, 20)
 	}
 }
 
@@ -95,7 +96,7 @@ func writeLine(b *strings.Builder, l diffparse.Line) {
 	case l.Kind == diffparse.Removed:
 		fmt.Fprintf(b, "      - %s\n", l.Text)
 	case l.Kind == diffparse.Context && len(l.Text) > contextWidth:
-		fmt.Fprintf(b, "%5d   %s [unchanged line cut]\n", l.New, strings.ToValidUTF8(l.Text[:contextWidth], ""))
+		fmt.Fprintf(b, "%5d   %s [unchanged line cut]\n", l.New, phrase.Cut(l.Text, contextWidth))
 	default:
 		fmt.Fprintf(b, "%5d %c %s\n", l.New, l.Kind, l.Text)
 	}
@@ -108,17 +109,9 @@ func fileNote(f *diffparse.File) string {
 	case f.NewPath == "":
 		return " (deleted)"
 	case f.OldPath != f.NewPath:
-		return " (renamed from " + pathLabel(f.OldPath) + ")"
+		return " (renamed from " + prompt.Path(f.OldPath) + ")"
 	}
 	return ""
-}
-
-// pathLabel keeps a path on one line, so that it cannot pose as another file's heading.
-func pathLabel(path string) string {
-	if strings.ContainsAny(path, "\r\n") {
-		return strconv.Quote(path)
-	}
-	return path
 }
 
 func splitLines(text string) []string {

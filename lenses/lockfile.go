@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/prompt"
 )
 
 var (
@@ -19,7 +20,7 @@ var (
 
 // writePackages shows a lock file as the packages that it adds or bumps: their names, versions and sources.
 func writePackages(b *strings.Builder, f *diffparse.File) {
-	fmt.Fprintf(b, "\n=== %s (lock file: only the packages added or bumped)\n", pathLabel(f.Path()))
+	fmt.Fprintf(b, "\n=== %s (lock file: only the packages added or bumped)\n", prompt.Path(f.Path()))
 	for _, h := range f.Hunks {
 		var name *diffparse.Line
 		for i, l := range h.Lines {

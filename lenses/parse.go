@@ -1,48 +1,33 @@
 package lenses
 
 import (
-	"crypto/sha1"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/goccy/go-yaml"
+
+	"github.com/lensreview/lensreview/internal/base/blob"
+	"github.com/lensreview/lensreview/internal/base/frontmatter"
 )
 
-var (
-	frontMatter = lazyPattern(`(?s)\A\s*---[ \t]*\n(?:(.*?)\n)??---[ \t]*(?:\n|\z)`)
-	ruleLine    = lazyPattern(`^[-*+][ \t]+\*\*([\w.-]+)(?:\*\*[ \t]*:|:\*\*)`)
-)
+var ruleLine = lazyPattern(`^[-*+][ \t]+\*\*([\w.-]+)(?:\*\*[ \t]*:|:\*\*)`)
 
 // Parse reads a SKILL.md. An error starts with the line at fault.
 func Parse(text string) (Lens, error) {
 	clean := strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
-	m := frontMatter().FindStringSubmatch(clean)
-	if m == nil {
+	front, body, found := frontmatter.Cut(clean)
+	if !found {
 		return Lens{}, errors.New("line 1: no front matter between two --- lines")
 	}
-	body := clean[len(m[0]):]
-	rules, err := ruleIDs(body, strings.Count(m[0], "\n"))
+	rules, err := ruleIDs(body, strings.Count(clean[:len(clean)-len(body)], "\n"))
 	if err != nil {
 		return Lens{}, err
 	}
 	return Lens{
-		Name: frontValue(m[1], "name"), Description: frontValue(m[1], "description"),
-		Brief: strings.TrimSpace(body), Rules: rules, Blob: BlobID([]byte(text)),
+		Name: frontValue(front, "name"), Description: frontValue(front, "description"),
+		Brief: strings.TrimSpace(body), Rules: rules, Blob: blob.ID([]byte(text)),
 	}, nil
-}
-
-// FrontMatter returns the YAML at the top of a SKILL.md that has LF line endings, or "".
-func FrontMatter(text string) string {
-	if m := frontMatter().FindStringSubmatch(text); m != nil {
-		return m[1]
-	}
-	return ""
-}
-
-// BlobID returns the id that git gives a file's content.
-func BlobID(data []byte) string {
-	return fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data)))
 }
 
 // frontValue reads one key alone. Agents accept front matter that is not YAML, such as

@@ -2,8 +2,6 @@ package lenses
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/lensreview/lensreview/diffparse"
 )
@@ -84,21 +82,4 @@ func (s Subject) read(path string) (string, bool) {
 // anyLine reports whether a line of the file's hunks passes the test.
 func anyLine(f *diffparse.File, test func(diffparse.Line) bool) bool {
 	return slices.ContainsFunc(f.Hunks, func(h diffparse.Hunk) bool { return slices.ContainsFunc(h.Lines, test) })
-}
-
-// Words splits text into lower-case words, also inside identifiers: "HTTPServer_id" is http, server and id.
-func Words(text string) []string {
-	var words []string
-	for _, run := range strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		letters, start := []rune(run), 0
-		for i := 1; i < len(letters); i++ {
-			afterLower := !unicode.IsUpper(letters[i-1])
-			beforeLower := i+1 < len(letters) && unicode.IsLower(letters[i+1])
-			if unicode.IsUpper(letters[i]) && (afterLower || beforeLower) {
-				words, start = append(words, strings.ToLower(string(letters[start:i]))), i
-			}
-		}
-		words = append(words, strings.ToLower(string(letters[start:])))
-	}
-	return words
 }

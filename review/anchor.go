@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/phrase"
 )
 
 // atlas finds quoted code in a change.
@@ -291,7 +292,7 @@ func (a *atlas) place(r *report) bool {
 	}
 	i, ok := t.index(r.Line)
 	if ok {
-		r.Quote = clipBytes(strings.TrimSpace(t.lines[i]), longestQuote)
+		r.Quote = phrase.Cut(strings.TrimSpace(t.lines[i]), longestQuote)
 		r.settle(t, stretch{i, i}, deleted)
 	}
 	return ok

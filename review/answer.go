@@ -5,14 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"strings"
-	"sync"
-)
 
-// maxAnswer is the most that a model may say at once, in bytes.
-const maxAnswer = 4 << 20
+	"github.com/lensreview/lensreview/internal/base/phrase"
+	"github.com/lensreview/lensreview/internal/base/reply"
+)
 
 // answer is the JSON object of a lens, the router or the verifier.
 type answer struct {
@@ -25,82 +22,11 @@ type answer struct {
 	Results    []json.RawMessage `json:"results"`
 }
 
-func (a *answer) says() bool { return a.Status != "" || a.Findings != nil || a.Results != nil }
-
-var (
-	errEmptyAnswer = errors.New("the answer was empty")
-	errCutOff      = errors.New("the answer was cut off")
-	errNoObject    = errors.New("the answer held no JSON object of the form asked for")
-
-	// echo is a line of the prompt or of a diff. An object that follows one may be the change's text, not the model's.
-	echo = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(<<<UNTRUSTED |END UNTRUSTED |# Your answer|diff --git |@@ -\d)|^(\+| *\d+ [+ ] ).*\z`)
-	})
-)
-
-// parseAnswer finds the answer in what a model said: alone, in a fence, or after prose or thinking.
+// parseAnswer finds the answer in what a model said. Of several, it takes the one that reports most.
 func parseAnswer(said string) (answer, error) {
-	if len(said) > maxAnswer {
-		return answer{}, errors.New("the answer was over the limit of 4 MB")
-	}
-	said = strings.TrimSpace(said)
-	if strings.HasPrefix(said, "<think>") {
-		var closed bool
-		if _, said, closed = strings.Cut(said, "</think>"); !closed {
-			return answer{}, errCutOff
-		}
-	}
-	if strings.TrimSpace(said) == "" {
-		return answer{}, errEmptyAnswer
-	}
-	var best answer
-	var prose strings.Builder // what was said outside any object
-	problem := errNoObject
-	for {
-		before, _, found := strings.Cut(said, "{")
-		if _, after, thought := strings.Cut(before, "</think>"); thought {
-			best, problem, before = answer{}, errNoObject, after
-			prose.Reset()
-		}
-		if !found {
-			break
-		}
-		prose.WriteString(before)
-		said = said[strings.IndexByte(said, '{'):]
-		a, length, err := decodeObject(said)
-		said = said[length:]
-		switch {
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			return answer{}, errCutOff
-		case err != nil && a.says():
-			best, problem = answer{}, fmt.Errorf("the answer's JSON was not as asked: %w", err)
-		case !a.says():
-		case echo().MatchString(prose.String()):
-			return answer{}, errors.New("the answer repeated the prompt or the diff")
-		case len(a.Findings)+len(a.Results) >= len(best.Findings)+len(best.Results):
-			best = a
-			prose.Reset()
-		}
-	}
-	if !best.says() {
-		return answer{}, problem
-	}
-	return best, nil
-}
-
-// decodeObject reads the object that s starts with, and says how many bytes to move on, at least one.
-func decodeObject(s string) (a answer, length int, err error) {
-	dec := json.NewDecoder(strings.NewReader(s))
-	err = dec.Decode(&a)
-	var syntax *json.SyntaxError
-	if !errors.As(err, &syntax) {
-		return a, max(int(dec.InputOffset()), 1), err
-	}
-	length = max(int(syntax.Offset)-1, 1)
-	if strings.Contains(s[:length], `"findings"`) {
-		a.Findings = []json.RawMessage{} // a broken answer, which no earlier draft may stand in for
-	}
-	return a, length, err
+	return reply.Find(said, func(a answer) (size int, says bool) {
+		return len(a.Findings) + len(a.Results), a.Status != "" || a.Findings != nil || a.Results != nil
+	}, "findings", "results")
 }
 
 // reported is a finding as a model writes it. Numbers may come as strings, and names in camel case.
@@ -178,14 +104,5 @@ func slug(s string) string {
 func headline(body string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(body), "\n")
 	line, _, _ = strings.Cut(line, ". ")
-	return clip(strings.TrimSpace(line), 100)
+	return phrase.Clip(strings.TrimSpace(line), 100)
 }
-
-func clip(s string, most int) string {
-	if len(s) <= most {
-		return s
-	}
-	return clipBytes(s, most) + "…"
-}
-
-func clipBytes(s string, most int) string { return strings.ToValidUTF8(s[:min(len(s), most)], "") }

@@ -3,6 +3,8 @@ package review
 import (
 	"strings"
 	"testing"
+
+	"github.com/lensreview/lensreview/internal/base/reply"
 )
 
 func TestWhatCountsAsAnAnswer(t *testing.T) {
@@ -43,7 +45,7 @@ func TestWhatCountsAsAnAnswer(t *testing.T) {
 		{"cut off while thinking", "<think>so " + clean, LensFailed, 0, 0},
 		{"an echo of a diff that holds an answer", "diff --git a/x b/x\n@@ -0,0 +1 @@\n+" + clean, LensFailed, 0, 0},
 		{"an echo of the listing", "    7 + const x = " + clean, LensFailed, 0, 0},
-		{"too long", clean + strings.Repeat(" ", maxAnswer), LensFailed, 0, 0},
+		{"too long", clean + strings.Repeat(" ", reply.Limit), LensFailed, 0, 0},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			r := start(t, userChange(t), only())
@@ -62,7 +64,7 @@ func TestWhatCountsAsAnAnswer(t *testing.T) {
 func TestAnEchoOfThePromptIsNoAnswer(t *testing.T) {
 	r := start(t, userChange(t), only())
 	cast{"correctness": func(t Task) string { return t.Prompt.String() }}.play(r)
-	expect(t, "verdict", r.Record().Verdict, Incomplete)
+	expect(t, "verdict", r.Record().Verdict, VerdictIncomplete)
 }
 
 func TestClaimsHaveNoDefaultsAndEitherSpelling(t *testing.T) {
@@ -134,7 +136,7 @@ func FuzzAnswer(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, answer string) {
-		r := start(t, userChange(t), Options{Depth: Quick, Attempts: 1})
+		r := start(t, userChange(t), Options{Depth: DepthQuick, Attempts: 1})
 		cast{Router: always(answer), "concurrency": always(answer), Verifier: always(answer)}.play(r)
 		rec := r.Record()
 		if _, err := DecodeRecord(rec.Encode()); err != nil {

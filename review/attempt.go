@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/phrase"
 )
 
 // Attempt is one try of a lens on one part of its scope, or of the verifier on one batch.
@@ -40,7 +41,7 @@ func failure(reason string) result {
 
 // end closes a part's newest attempt, and queues another if that may help and one is left.
 func (r *Run) end(p *part, res result, now time.Time) {
-	res.reason = clip(r.opts.Mask(res.reason), 500)
+	res.reason = phrase.Clip(r.opts.Mask(res.reason), 500)
 	if a := p.newest(); a != nil {
 		a.Status, a.Reason, a.Ended = res.status, res.reason, now
 	}
@@ -58,7 +59,7 @@ func (r *Run) end(p *part, res result, now time.Time) {
 
 // giveUp ends a part for good, whether or not its attempt has started.
 func (r *Run) giveUp(p *part, status LensStatus, reason string) {
-	reason = clip(r.opts.Mask(reason), 500)
+	reason = phrase.Clip(r.opts.Mask(reason), 500)
 	if a := p.newest(); p.status == LensRunning {
 		a.Status, a.Reason = status, reason
 	}
@@ -83,7 +84,7 @@ func (r *Run) Fail(t Task, reason string, now time.Time) {
 	if r.running(t, now) {
 		r.end(t.part, result{
 			status: LensFailed, reason: reason,
-			problem: "The last request for this ended with no usable answer. The reason is above.", details: []string{clip(r.opts.Mask(reason), 200)},
+			problem: "The last request for this ended with no usable answer. The reason is above.", details: []string{phrase.Clip(r.opts.Mask(reason), 200)},
 		}, now)
 	}
 	r.advance()

@@ -62,7 +62,7 @@ func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes
 	slices.SortFunc(r.Findings, byImportance)
 	r.judge()
 	if again := checksStage(opts.Checks); again.Status == StageFailed {
-		r = r.WithSetback(stageChecks, again.Reason)
+		r.fail(again)
 	}
 	return &r, notes, nil
 }
@@ -105,8 +105,8 @@ func (r *Record) auditLenses(c *Change, opts Options) (notes []string) {
 		lens, _ := lensNamed(opts.Lenses, name)
 		return idle(lens, readable)
 	})
-	if r.Depth == Quick {
-		for _, d := range mandatory(readable) {
+	if r.Depth == DepthQuick {
+		for _, d := range mandatory(readable.Diff.Files) {
 			inPerson = append(inPerson, d.Lens)
 		}
 	}

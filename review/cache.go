@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/depend"
+	"github.com/lensreview/lensreview/internal/base/prompt"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -45,10 +47,8 @@ func save[T any](r *Run, key string, value T) {
 
 // readerKey stands for everything about a lens that could change its answer.
 func (r *Run) readerKey(l *lensRun) string {
-	parts := []string{l.lens.Name, l.lens.Blob, l.lens.Description, l.lens.Brief, l.model, lenses.PromptVersion()}
-	for _, d := range l.lens.Documents(r.opts.Background) {
-		parts = append(parts, d.Text)
-	}
+	instructions := l.lens.Prompt(lenses.Subject{Background: r.opts.Background}).Own
+	parts := []string{l.lens.Blob, instructions, l.model, prompt.Version()}
 	if len(l.lens.References) > 0 {
 		parts = append(parts, l.lens.Revision)
 	}
@@ -100,7 +100,7 @@ func (r *Run) recallAnswers(l *lensRun, files []diffparse.File) (unread []diffpa
 			edited = append(edited, f)
 		}
 	}
-	dependsOnEdit := r.change.dependence(edited)
+	dependsOnEdit := depend.On(edited, r.change.Read)
 	for _, f := range files {
 		cached, ok := readings[f.Path()]
 		mayBeOutdated := len(edited) > 0 && cached.Fingerprint != r.change.Fingerprint
@@ -176,8 +176,8 @@ func (read *reading) gather(p *part, path string, held func(path string) bool) {
 func (r *Run) rulingKeys(rep *report) (exact, lasting string) {
 	model, _ := r.usualVerifier(rep)
 	blobs := r.change.blobs(rep.File)
-	return digest("ruling", rep.key, model, lenses.PromptVersion(), r.change.Fingerprint),
-		digest("lasting ruling", rep.key, model, lenses.PromptVersion(), blobs.OldBlob, blobs.NewBlob)
+	return digest("ruling", rep.key, model, prompt.Version(), r.change.Fingerprint),
+		digest("lasting ruling", rep.key, model, prompt.Version(), blobs.OldBlob, blobs.NewBlob)
 }
 
 func (r *Run) rememberRuling(rep *report, word ruling) {

@@ -1,12 +1,10 @@
 package review
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -18,102 +16,6 @@ const (
 	// related is the likeness from which they speak of the same thing at all.
 	related = 0.1
 )
-
-// concern is what a report says, as a unit vector of word stems, sorted by stem.
-type concern []term
-
-type term struct {
-	stem   string
-	weight float64
-}
-
-// fillers are the words of English, and of any review, that say nothing of what is wrong.
-var fillers = sync.OnceValue(func() map[string]bool {
-	set := map[string]bool{}
-	for _, word := range strings.Fields(`about after all also always an and any are as at be because been before being both but by
-		can cannot could did do does doesn don each either for from had has have here how if in instead into is isn it its just
-		like may might more most must no not now of on once one only or other our out over same should since so some still such
-		than that the their them then there these they this those through to too under up via was were what when where whether
-		which while who why will with without would you
-		add added call called calls case cause causes causing change changed code consider correct correctly ensure fix function
-		incorrect incorrectly issue lead leading leads line make makes mean means method need needs new possible potential
-		potentially problem result resulting results use used uses using value`) {
-		set[word] = true
-	}
-	return set
-})
-
-func stems(text string) []string {
-	const length = 5
-	var all []string
-	for _, word := range lenses.Words(text) {
-		if len(word) < 2 || fillers()[word] {
-			continue
-		}
-		for _, ending := range [...]string{"ing", "ed", "es", "s", "ly", "e"} {
-			if rest, ok := strings.CutSuffix(word, ending); ok && len(rest) >= 3 {
-				word = rest
-				break
-			}
-		}
-		if letters := []rune(word); len(letters) > length {
-			word = string(letters[:length])
-		}
-		all = append(all, word)
-	}
-	return all
-}
-
-// concernOf weighs a finding's words. The title says most. Names from the quoted
-// code say least, since every bug on that line mentions them.
-func concernOf(f *Finding) concern {
-	weights := map[string]float64{}
-	for _, stem := range stems(f.Body) {
-		weights[stem] = 1
-	}
-	for _, stem := range stems(f.Title) {
-		weights[stem] = math.Sqrt2
-	}
-	for _, stem := range stems(f.Quote) {
-		if w, ok := weights[stem]; ok {
-			weights[stem] = min(w, 1/math.Sqrt2)
-		}
-	}
-	if len(weights) == 0 {
-		return concern{{f.Title, 1}}
-	}
-	c := make(concern, 0, len(weights))
-	for stem, w := range weights {
-		c = append(c, term{stem, w})
-	}
-	slices.SortFunc(c, func(a, b term) int { return strings.Compare(a.stem, b.stem) })
-	var length float64
-	for _, t := range c {
-		length = math.Hypot(length, t.weight)
-	}
-	for i := range c {
-		c[i].weight /= length
-	}
-	return c
-}
-
-// likeness is the cosine of two concerns: 0 when they share no word, and 1 when they share all.
-func likeness(a, b concern) (sum float64) {
-	for len(a) > 0 && len(b) > 0 {
-		switch cmp.Compare(a[0].stem, b[0].stem) {
-		case -1:
-			a = a[1:]
-		case 1:
-			b = b[1:]
-		default:
-			sum, a, b = sum+a[0].weight*b[0].weight, a[1:], b[1:]
-		}
-	}
-	return sum
-}
-
-// Likeness says how far two findings say the same thing, wherever they are: 0 when they share no word, and 1 when they share all.
-func (f *Finding) Likeness(other *Finding) float64 { return likeness(concernOf(f), concernOf(other)) }
 
 func near(a, b *report) bool {
 	return a.File == b.File && a.Commit == b.Commit && max(a.Line-b.Line, b.Line-a.Line) <= nearby
@@ -127,9 +29,9 @@ func pull(r *report) int {
 	removing := strings.Fields("remove drop delete inline unnecessary unneeded redundant needless")
 	adding := strings.Fields("add keep restore guard validate check wrap handle missing lacks unchecked")
 	// These lenses exist to take things away. A lens of the team's own may lean either way.
-	trims := slices.Contains([]string{lenses.Simplicity, "slop", "performance"}, r.Lens)
+	trims := slices.Contains([]string{lenses.Simplicity, lenses.Slop, lenses.Performance}, r.Lens)
 	custom := r.Lens != Router && !lenses.IsBuiltin(r.Lens)
-	for _, word := range lenses.Words(r.Fix + " " + r.Title) {
+	for _, word := range words.Split(r.Fix + " " + r.Title) {
 		switch {
 		case slices.Contains(removing, word) && (trims || custom):
 			return -1
@@ -142,5 +44,5 @@ func pull(r *report) int {
 
 // opposed reports whether two lenses want opposite things of one place.
 func opposed(a, b *report) bool {
-	return a.Lens != b.Lens && a.pull*b.pull < 0 && near(a, b) && (a.Line == b.Line || likeness(a.concern, b.concern) >= related)
+	return a.Lens != b.Lens && a.pull*b.pull < 0 && near(a, b) && (a.Line == b.Line || words.Likeness(a.concern, b.concern) >= related)
 }

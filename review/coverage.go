@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -105,14 +106,22 @@ func because(what, why string) string {
 	return what + ": " + strings.Join(strings.Fields(why), " ")
 }
 
-// WithSetback returns a copy of the record in which one more stage has failed.
-func (r Record) WithSetback(stage, reason string) Record {
-	s := Stage{Stage: stage, Status: StageFailed, Reason: reason}
+// outdated is the stage of a review whose files no longer match its capture.
+var outdated = Stage{Stage: "capture", Status: StageFailed, Reason: "the files have changed since the review began"}
+
+// Outdated returns a copy of the record that is incomplete, because its files have changed since the review began.
+func (r *Record) Outdated() Record {
+	changed := *r
+	changed.fail(outdated)
+	return changed
+}
+
+// fail adds a failed stage to a concluded record, whose slices may be another's too.
+func (r *Record) fail(s Stage) {
 	if !slices.Contains(r.Stages, s) {
 		r.Stages, r.Missing = append(slices.Clone(r.Stages), s), append(slices.Clone(r.Missing), s.cause())
 		r.judge()
 	}
-	return r
 }
 
 // unread returns the changed lines that are in the scope of no finished reviewer.
@@ -130,7 +139,7 @@ func unread(files []diffparse.File, entries []LensEntry) (spans []Span) {
 	readSpans, lockSpans := read.byPath(), locksRead.byPath()
 	for _, f := range files {
 		full, scope := read.Full, readSpans[f.Path()]
-		if lenses.IsLock(f.Path()) {
+		if classify.IsLock(f.Path()) {
 			full, scope = locksRead.Full, lockSpans[f.Path()]
 		}
 		switch {
@@ -147,7 +156,7 @@ func unread(files []diffparse.File, entries []LensEntry) (spans []Span) {
 	return spans
 }
 
-func (s Span) isCode() bool { return lenses.IsCode(s.Path) }
+func (s Span) isCode() bool { return classify.IsCode(s.Path) }
 
 // subtract returns the lines of s outside the holes, which are in order.
 func subtract(s Span, holes []Span) (left []Span) {

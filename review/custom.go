@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -80,10 +81,8 @@ func (r *Run) why(lens lenses.Lens) string {
 		return "the change has no file to read"
 	case len(r.opts.Picked) > 0 && !slices.Contains(r.opts.Picked, lens.Name):
 		return "left out by --lens"
-	case len(lens.AppliesTo) > 0 && len(matched) > most:
-		return fmt.Sprintf("matched %s and %d more", strings.Join(matched[:most], ", "), len(matched)-most)
 	case len(lens.AppliesTo) > 0:
-		return "matched " + strings.Join(matched, ", ")
+		return "matched " + phrase.Some(matched, most, ", ")
 	case router == nil || r.unrouted(lens):
 		return "it has no applies_to, so it reads the whole change"
 	case slices.ContainsFunc(router.plan, func(d delegation) bool { return d.Lens == lens.Name }):
@@ -98,7 +97,7 @@ func (r *Run) why(lens lenses.Lens) string {
 
 // unrouted reports whether a lens runs without being asked for by the router.
 func (r *Run) unrouted(lens lenses.Lens) bool {
-	return r.opts.Depth == Full || slices.Contains(r.policy.Required, lens.Name) || len(lens.AppliesTo) > 0 ||
+	return r.opts.Depth == DepthFull || slices.Contains(r.policy.Required, lens.Name) || len(lens.AppliesTo) > 0 ||
 		lens.Name == lenses.Spec || lens.Personal || lens.Problem != ""
 }
 

@@ -9,7 +9,7 @@ import (
 func TestMatchesSayWhy(t *testing.T) {
 	policy := DefaultPolicy()
 	policy.Required = []string{"idle"}
-	opts := Options{Depth: Quick, Ladder: []string{"small", "large"}, Policy: &policy, Lenses: append(lenses.Builtin(),
+	opts := Options{Depth: DepthQuick, Ladder: []string{"small", "large"}, Policy: &policy, Lenses: append(lenses.Builtin(),
 		lenses.Lens{Name: "chosen"}, lenses.Lens{Name: "passed"}, lenses.Lens{Name: "mine", Personal: true},
 		lenses.Lens{Name: "matched", AppliesTo: []string{"**/*.go"}}, lenses.Lens{Name: "idle", AppliesTo: []string{"**/*.tsx"}},
 		lenses.Lens{Name: "lost", Problem: "no such skill"},

@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/lensreview/lensreview/internal/base/phrase"
 )
 
 // MaxRecord is the size of the largest record that is read, in bytes.
@@ -84,7 +86,7 @@ func (r *Record) problems() []string {
 	var all []string
 	add := func(problem string) { all = append(all, problem) }
 	if raw, err := hex.DecodeString(r.Fingerprint); err != nil || len(raw) != 32 {
-		add(fmt.Sprintf("its fingerprint %q is not 64 hex digits", clip(r.Fingerprint, 80)))
+		add(fmt.Sprintf("its fingerprint %q is not 64 hex digits", phrase.Clip(r.Fingerprint, 80)))
 	}
 	for _, s := range r.Stages {
 		switch {

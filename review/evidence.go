@@ -4,32 +4,7 @@ import (
 	"slices"
 
 	"github.com/lensreview/lensreview/diffparse"
-	"github.com/lensreview/lensreview/lenses"
 )
-
-// verifierPrompt shows a batch's findings with the code around each, as it is now.
-func (r *Run) verifierPrompt(p *part) (lenses.Prompt, Scope) {
-	var claims []lenses.Claim
-	var scope Scope
-	for _, c := range p.claims {
-		body := c.Body
-		for _, m := range c.Members[:min(len(c.Members), 4)] {
-			if m.Body != c.Body && !p.tight {
-				body += "\nalso put as: " + m.Title + ". " + m.Body
-			}
-		}
-		claims = append(claims, lenses.Claim{
-			ID: c.ID, File: c.File, Line: c.Line, Severity: string(c.Severity), Title: c.Title, Body: body, Quote: c.Quote,
-			Note: r.verifier.notes[c.reports[0].key],
-		})
-		if c.File != "" {
-			scope.Spans = append(scope.Spans, Span{c.File, max(c.Line, 1), max(c.Line, c.EndLine, 1)})
-		}
-	}
-	s := r.subject(r.evidenceFor(scope, p.tight))
-	s.Tight = p.tight
-	return lenses.VerifierPrompt(s, claims), scope
-}
 
 // evidenceFor returns the files that hold some findings: each one's whole
 // change, or when that is large, the lines around the findings. A finding with no place needs all of the change.

@@ -101,9 +101,9 @@ type History string
 
 // The histories.
 const (
-	New          History = "new"
-	Carried      History = "carried"
-	Reintroduced History = "reintroduced"
+	HistoryNew          History = "new"
+	HistoryCarried      History = "carried"
+	HistoryReintroduced History = "reintroduced"
 )
 
 // TriageState is the user's decision on a finding.

@@ -63,17 +63,11 @@ func Finish(short []byte, change *Change, opts Options) (record *Record, problem
 		r.Stages = append(r.Stages, Stage{Stage: "scope", Status: StageFailed, Reason: "no finished lens had in its scope " + listSpans(spans)})
 	}
 	if moved {
-		r.Stages = append(r.Stages, Stage{Stage: StageCapture, Status: StageFailed, Reason: FilesChanged})
+		r.Stages = append(r.Stages, outdated)
 	}
 	r.conclude(change, *opts.Policy)
 	return &r, nil
 }
-
-// StageCapture fails, for the reason FilesChanged, when a review's files no longer match its capture.
-const (
-	StageCapture = "capture"
-	FilesChanged = "the files have changed since the review began"
-)
 
 // reports places the findings. When the files have moved on, their lines prove nothing either way.
 func (in *ownRecord) reports(a *atlas, mask func(string) string, moved bool) (reports []*report, problems []string) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -100,9 +101,9 @@ func (k *acquaintance) tieBreak(r *report) (score float64) {
 
 // likeness compares a report with the closest of the ways in which the known finding was put.
 func (k *acquaintance) likeness(r *report) float64 {
-	best := likeness(k.concern, r.concern)
+	best := words.Likeness(k.concern, r.concern)
 	for _, m := range k.Members[:min(len(k.Members), reach)] {
-		best = max(best, likeness(concernOf(&Finding{Title: m.Title, Body: m.Body, Quote: k.Quote}), r.concern))
+		best = max(best, words.Likeness(words.ConcernOf(m.Title, m.Body, k.Quote), r.concern))
 	}
 	return best
 }

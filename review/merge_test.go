@@ -131,15 +131,15 @@ func TestRetryingAFindingClimbsARungAndCarriesTheNote(t *testing.T) {
 	r := start(t, userChange(t), Options{Ladder: []string{"small", "mid", "large"}})
 	cast{"correctness": always(finds(dropped))}.play(r)
 	expect(t, "retry", r.RetryFinding(r.Record().Findings[0].ID, "Ask never fails"), nil)
-	expect(t, "verdict meanwhile", r.Record().Verdict, Incomplete)
+	expect(t, "verdict meanwhile", r.Record().Verdict, VerdictIncomplete)
 	asked := cast{Verifier: rules("refuted", "", rowsLine)}.play(r)
 	expect(t, "model", asked[0].Model, "large")
 	expect(t, "note", strings.Contains(asked[0].Prompt.Own, "Ask never fails"), true)
-	expect(t, "verdict", r.Record().Verdict, Good)
+	expect(t, "verdict", r.Record().Verdict, VerdictGood)
 
 	expect(t, "retry of what is deferred", r.RetryFinding(r.Record().Deferred[0].ID, ""), nil)
 	cast{}.play(r)
-	expect(t, "verdict once confirmed", r.Record().Verdict, Nits)
+	expect(t, "verdict once confirmed", r.Record().Verdict, VerdictNits)
 }
 
 func TestADecisionOutlivesAMerge(t *testing.T) {

@@ -21,7 +21,7 @@ func (r *Run) plan() {
 	if len(r.readable) == 0 || r.policy.ChecksOnly {
 		return
 	}
-	if r.opts.Depth == Quick {
+	if r.opts.Depth == DepthQuick {
 		router := r.enlist(lenses.Lens{Name: Router}, true)
 		r.dispatch(router, Scope{Full: true}, 1)
 	}
@@ -137,11 +137,6 @@ func (r *Run) scopeGiven(l *lensRun) Scope {
 		return Scope{Full: true}
 	}
 	return r.change.scopeOf(files)
-}
-
-// subject returns some files of the change as lenses see them.
-func (r *Run) subject(files []diffparse.File) lenses.Subject {
-	return lenses.Subject{Diff: &diffparse.Diff{Files: files}, Read: r.change.Read, Plan: r.change.Plan, Background: r.opts.Background}
 }
 
 // advance does what the answers so far call for: the router's plan, redelegations, and verification.

@@ -118,11 +118,11 @@ func (c *chaos) check(t *rapid.T) {
 		ids[f.ID] = true
 	}
 	expect(t, "distinct ids", len(ids), len(rec.Findings))
-	if rec.Verdict != Good && rec.Verdict != Nits {
+	if rec.Verdict != VerdictGood && rec.Verdict != VerdictNits {
 		return
 	}
 	required := []string{"correctness", "security", "concurrency"}
-	if rec.Depth == Quick {
+	if rec.Depth == DepthQuick {
 		required = []string{Router, "concurrency"}
 	}
 	for _, lens := range required {
@@ -136,7 +136,7 @@ func (c *chaos) check(t *rapid.T) {
 func TestNoOrderOfEventsPassesUndoneWork(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c := &chaos{change: userChange(t), now: epoch, answered: map[string]bool{}}
-		c.run = start(t, c.change, Options{Depth: rapid.SampledFrom([]Depth{Full, Quick}).Draw(t, "depth"), Cache: memory{}})
+		c.run = start(t, c.change, Options{Depth: rapid.SampledFrom([]Depth{DepthFull, DepthQuick}).Draw(t, "depth"), Cache: memory{}})
 		actions := map[string]func(*rapid.T){
 			"":       c.check,
 			"decide": c.decide,

@@ -58,8 +58,8 @@ type Depth string
 
 // The depths: every activated lens, or a router that delegates.
 const (
-	Full  Depth = "full"
-	Quick Depth = "quick"
+	DepthFull  Depth = "full"
+	DepthQuick Depth = "quick"
 )
 
 // Status says whether all required work was done.
@@ -85,12 +85,12 @@ type Verdict string
 
 // The verdicts.
 const (
-	Blocked    Verdict = "blocked"
-	Changes    Verdict = "changes"
-	Incomplete Verdict = "incomplete"
-	Nits       Verdict = "nits"
-	Good       Verdict = "good"
-	Empty      Verdict = "empty"
+	VerdictBlocked    Verdict = "blocked"
+	VerdictChanges    Verdict = "changes"
+	VerdictIncomplete Verdict = "incomplete"
+	VerdictNits       Verdict = "nits"
+	VerdictGood       Verdict = "good"
+	VerdictEmpty      Verdict = "empty"
 )
 
 // Stage is one step of the review. Every review has "checks", "router" and "verify".

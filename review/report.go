@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/lensreview/lensreview/internal/base/words"
 )
 
 // report is one reporter's word on one place, before merging. The exported fields are what the cache keeps.
@@ -21,7 +23,7 @@ type report struct {
 
 	// These are set by seal.
 	key     string
-	concern concern
+	concern words.Concern
 	pull    int
 	// doubted says that a verifier must look at it, whatever its severity.
 	doubted bool
@@ -30,7 +32,7 @@ type report struct {
 // seal finishes a report once its place and text are settled.
 func (r *report) seal() {
 	r.key = digest(r.Lens, r.File, r.Commit, squeeze(r.Quote), strconv.Itoa(r.Occurrence), r.Category, r.Rule, r.Title, r.Body)
-	r.concern, r.pull = concernOf(&r.Finding), pull(r)
+	r.concern, r.pull = words.ConcernOf(r.Title, r.Body, r.Quote), pull(r)
 	if len(r.Tags) == 0 {
 		r.Tags = []string{r.Lens}
 		if kind := r.kind(); kind != "" && r.Lens != checkPrefix+kind {

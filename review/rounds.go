@@ -95,10 +95,10 @@ func (r *Run) reread(f *Finding) bool {
 func (r *Run) chronicle(m *merged) (fixed []Finding) {
 	history := map[string]History{}
 	for _, k := range r.past.gone {
-		history[k.ID] = Reintroduced
+		history[k.ID] = HistoryReintroduced
 	}
 	for _, k := range r.past.prior {
-		if history[k.ID] = Carried; r.past.resumed && k.History != "" {
+		if history[k.ID] = HistoryCarried; r.past.resumed && k.History != "" {
 			history[k.ID] = k.History
 		}
 	}
@@ -106,7 +106,7 @@ func (r *Run) chronicle(m *merged) (fixed []Finding) {
 	for i := range m.findings {
 		f := &m.findings[i]
 		if f.History = history[f.ID]; f.History == "" {
-			f.History = New
+			f.History = HistoryNew
 		}
 		present[f.ID] = true
 		for _, member := range f.Members {
@@ -121,7 +121,7 @@ func (r *Run) chronicle(m *merged) (fixed []Finding) {
 	}
 	fixed = slices.DeleteFunc(slices.Clone(r.past.fixed), func(f Finding) bool { return present[f.ID] })
 	for _, k := range r.past.prior {
-		ofThisRound := r.past.resumed && k.History != Carried
+		ofThisRound := r.past.resumed && k.History != HistoryCarried
 		if present[k.ID] || ofThisRound || !k.counts() {
 			continue
 		}

@@ -50,7 +50,7 @@ var (
 func says(findings ...said) cast { return cast{"correctness": always(finds(findings...))} }
 
 func TestTheSameChangeAgainCostsNothing(t *testing.T) {
-	for _, depth := range []Depth{Full, Quick} {
+	for _, depth := range []Depth{DepthFull, DepthQuick} {
 		s := newSeries(t, Options{Depth: depth})
 		c := says(injection, dropped)
 		c[Router] = always(`{"findings":[],"danger":"HIGH","plan":[{"lens":"correctness","scope":"full"}]}`)

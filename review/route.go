@@ -63,7 +63,7 @@ func (r *Run) route() {
 	if finished {
 		r.danger, planned = router.danger, r.withinCap(router.plan)
 	}
-	must := mandatory(r.subject(r.readable))
+	must := mandatory(r.readable)
 	if r.danger.AtLeast(High) && len(must) == 0 {
 		// A dangerous change always gets a second reader, and that reader is required.
 		if must = planned[:min(len(planned), 1)]; len(must) == 0 {
@@ -85,18 +85,6 @@ func (r *Run) route() {
 			l.rest(LensCouldNotRun, NoSubmission, "the router did not finish")
 		}
 	}
-}
-
-func mandatory(s lenses.Subject) []delegation {
-	var all []delegation
-	for _, m := range lenses.Mandatory(s) {
-		d := delegation{Lens: m.Lens}
-		for _, path := range m.Paths {
-			d.Scope.Spans = append(d.Scope.Spans, Span{Path: path})
-		}
-		all = append(all, d)
-	}
-	return all
 }
 
 func (r *Run) secondReader() string {
@@ -184,7 +172,7 @@ func (r *Run) redelegate() {
 func (r *Run) routerStage() Stage {
 	router := r.lens(Router)
 	switch {
-	case router == nil && r.opts.Depth == Full:
+	case router == nil && r.opts.Depth == DepthFull:
 		return Stage{Stage: stageRouter, Status: StageSkipped, Reason: "depth full"}
 	case router == nil:
 		return Stage{Stage: stageRouter, Status: StageSkipped, Reason: "no lens had anything to do"}

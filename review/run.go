@@ -134,9 +134,9 @@ func (o Options) withDefaults() Options {
 		o.Fits = func(string, lenses.Prompt) bool { return true }
 	}
 	if len(o.Picked) > 0 {
-		o.Depth = Full
+		o.Depth = DepthFull
 	}
-	o.Depth, o.Attempts, o.Timeout = cmp.Or(o.Depth, Full), cmp.Or(o.Attempts, 3), cmp.Or(o.Timeout, 5*time.Minute)
+	o.Depth, o.Attempts, o.Timeout = cmp.Or(o.Depth, DepthFull), cmp.Or(o.Attempts, 3), cmp.Or(o.Timeout, 5*time.Minute)
 	return o
 }
 

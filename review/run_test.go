@@ -15,16 +15,16 @@ func TestVerdictTable(t *testing.T) {
 		blocking, capped bool
 		want             Verdict
 	}{
-		{"CRITICAL", false, true, Blocked},
-		{"HIGH HIGH", false, true, Changes},
-		{"HIGH MEDIUM MEDIUM", false, false, Changes},
-		{"LOW", true, false, Changes},
-		{"HIGH MEDIUM", false, true, Incomplete},
-		{"", false, true, Incomplete},
-		{"HIGH MEDIUM", false, false, Nits},
-		{"MEDIUM MEDIUM MEDIUM", false, false, Nits},
-		{"LOW NIT", false, false, Good},
-		{"", false, false, Good},
+		{"CRITICAL", false, true, VerdictBlocked},
+		{"HIGH HIGH", false, true, VerdictChanges},
+		{"HIGH MEDIUM MEDIUM", false, false, VerdictChanges},
+		{"LOW", true, false, VerdictChanges},
+		{"HIGH MEDIUM", false, true, VerdictIncomplete},
+		{"", false, true, VerdictIncomplete},
+		{"HIGH MEDIUM", false, false, VerdictNits},
+		{"MEDIUM MEDIUM MEDIUM", false, false, VerdictNits},
+		{"LOW NIT", false, false, VerdictGood},
+		{"", false, false, VerdictGood},
 	} {
 		r := Record{Findings: []Finding{{Severity: Critical, Triage: Triage{State: Dismissed}}}}
 		for severity := range strings.FieldsSeq(tt.findings) {
@@ -58,7 +58,7 @@ func TestALateAnswerKeepsItsFindingsAndCountsAsExpired(t *testing.T) {
 	rec := r.Record()
 	expect(t, "status", entry(t, rec, "correctness").Status, LensExpired)
 	expect(t, "findings", len(rec.Findings), 1)
-	expect(t, "verdict", rec.Verdict, Incomplete)
+	expect(t, "verdict", rec.Verdict, VerdictIncomplete)
 }
 
 func TestAnOlderAttemptNeverReplacesANewerOne(t *testing.T) {
@@ -85,7 +85,7 @@ func TestARetryNamesTheQuotesThatWereNotFound(t *testing.T) {
 	retry := r.Next()[0]
 	expect(t, "names it", strings.Contains(retry.Prompt.Own, "db/user.go: launchMissiles(all)"), true)
 	r.Answer(retry, clean, epoch)
-	expect(t, "verdict, with the good finding kept", r.Record().Verdict, Nits)
+	expect(t, "verdict, with the good finding kept", r.Record().Verdict, VerdictNits)
 }
 
 func TestSkips(t *testing.T) {
@@ -110,14 +110,14 @@ func TestRelabeling(t *testing.T) {
 	}
 	r := skipThen(1, clean)
 	expect(t, "with no attempt left, the mark", entry(t, r.Record(), "correctness").Relabeled, true)
-	expect(t, "and the verdict", r.Record().Verdict, Incomplete)
+	expect(t, "and the verdict", r.Record().Verdict, VerdictIncomplete)
 
 	r = skipThen(2, clean)
 	expect(t, "before a new dispatch", entry(t, r.Record(), "correctness").Relabeled, true)
 	cast{}.play(r)
-	expect(t, "after it", r.Record().Verdict, Good)
+	expect(t, "after it", r.Record().Verdict, VerdictGood)
 
-	expect(t, "with findings", skipThen(1, finds(dropped)).Record().Verdict, Nits)
+	expect(t, "with findings", skipThen(1, finds(dropped)).Record().Verdict, VerdictNits)
 }
 
 func TestPlan(t *testing.T) {
@@ -125,12 +125,12 @@ func TestPlan(t *testing.T) {
 	r := start(t, docs, Options{})
 	expect(t, "asked about a document", len(r.Next()), 0)
 	rec := r.Record()
-	expect(t, "verdict", rec.Verdict, Good)
+	expect(t, "verdict", rec.Verdict, VerdictGood)
 	expect(t, "files that no lens read", rec.UnreadFiles(), 1)
 
 	r = start(t, userChange(t), Options{Picked: []string{"security", "slop"}})
 	expect(t, "picked", names(cast{}.play(r)), "security slop")
-	expect(t, "verdict with required lenses left out", r.Record().Verdict, Incomplete)
+	expect(t, "verdict with required lenses left out", r.Record().Verdict, VerdictIncomplete)
 
 	policy := Policy{Required: []string{"slop", "absent"}, Checks: []string{"vet"}}
 	r = start(t, docs, Options{Policy: &policy})
@@ -139,11 +139,11 @@ func TestPlan(t *testing.T) {
 
 	r = start(t, userChange(t), Options{Policy: &Policy{ChecksOnly: true}})
 	expect(t, "asked, with checks only", len(r.Next()), 0)
-	expect(t, "verdict, with checks only", r.Record().Verdict, Good)
+	expect(t, "verdict, with checks only", r.Record().Verdict, VerdictGood)
 
 	huge := userChange(t)
 	huge.Oversized = []string{"db/user.go"}
-	expect(t, "verdict on a file past the limit", start(t, huge, Options{}).Record().Verdict, Incomplete)
+	expect(t, "verdict on a file past the limit", start(t, huge, Options{}).Record().Verdict, VerdictIncomplete)
 }
 
 func TestLadderAndPins(t *testing.T) {
@@ -174,18 +174,18 @@ func TestRouter(t *testing.T) {
 		asked              string
 		want               Verdict
 	}{
-		{"a small, safe change", safe, routes("LOW"), 2, "router", Good},
-		{"a plan", safe, routes("LOW", "Tests", "nonesuch", "spec"), 2, "router tests", Good},
-		{"the cap", safe, routes("LOW", many...), 2, "router " + strings.Join(many[:6], " "), Good},
-		{"the cap on a ladder of one", safe, routes("LOW", many...), 1, "router slop tests", Good},
-		{"danger with no plan", safe, routes("high"), 2, "router correctness", Good},
-		{"auth with no plan", auth, routes("LOW"), 2, "router security", Good},
-		{"auth beyond the cap", auth, routes("LOW", many...), 1, "router security slop tests", Good},
-		{"no grade", safe, clean, 2, "router router router", Incomplete},
+		{"a small, safe change", safe, routes("LOW"), 2, "router", VerdictGood},
+		{"a plan", safe, routes("LOW", "Tests", "nonesuch", "spec"), 2, "router tests", VerdictGood},
+		{"the cap", safe, routes("LOW", many...), 2, "router " + strings.Join(many[:6], " "), VerdictGood},
+		{"the cap on a ladder of one", safe, routes("LOW", many...), 1, "router slop tests", VerdictGood},
+		{"danger with no plan", safe, routes("high"), 2, "router correctness", VerdictGood},
+		{"auth with no plan", auth, routes("LOW"), 2, "router security", VerdictGood},
+		{"auth beyond the cap", auth, routes("LOW", many...), 1, "router security slop tests", VerdictGood},
+		{"no grade", safe, clean, 2, "router router router", VerdictIncomplete},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			c := adding(t, files{"a.go": tt.code}, nil)
-			r := start(t, c, Options{Depth: Quick, Ladder: []string{"small", "large"}[:tt.rungs]})
+			r := start(t, c, Options{Depth: DepthQuick, Ladder: []string{"small", "large"}[:tt.rungs]})
 			asked := cast{Router: always(tt.answer)}.play(r)
 			expect(t, "asked", names(asked), tt.asked)
 			expect(t, "the router's model", asked[0].Model, "small")
@@ -199,7 +199,7 @@ func TestRouter(t *testing.T) {
 
 func TestADelegationKeepsToItsScopeAndMustFinish(t *testing.T) {
 	c := adding(t, files{"a.go": "x = 1\n", "b.go": "y = 2\n"}, nil)
-	r := start(t, c, Options{Depth: Quick, Ladder: []string{"small", "mid", "large"}})
+	r := start(t, c, Options{Depth: DepthQuick, Ladder: []string{"small", "mid", "large"}})
 	asked := cast{
 		Router: always(`{"findings":[],"danger":"CRITICAL","plan":[{"lens":"api","rung":3,"scope":["./b.go:1-1"]}]}`),
 		"api":  always("no"),
@@ -208,7 +208,7 @@ func TestADelegationKeepsToItsScopeAndMustFinish(t *testing.T) {
 	expect(t, "shows the other file", strings.Contains(asked[1].Prompt.Shared, "x = 1"), false)
 	rec := r.Record()
 	expect(t, "basis", entry(t, rec, "security").Basis, Routed)
-	expect(t, "verdict", rec.Verdict, Incomplete)
+	expect(t, "verdict", rec.Verdict, VerdictIncomplete)
 }
 
 func TestALensMayAskOnceForAnother(t *testing.T) {
@@ -250,7 +250,7 @@ func TestALargeChangeIsReadWholeInParts(t *testing.T) {
 		}
 		return clean
 	}}.play(r)
-	expect(t, "verdict when one part fails", r.Record().Verdict, Incomplete)
+	expect(t, "verdict when one part fails", r.Record().Verdict, VerdictIncomplete)
 }
 
 func TestWhatCannotFitIsNamed(t *testing.T) {
@@ -266,5 +266,5 @@ func TestWhatCannotFitIsNamed(t *testing.T) {
 			r.Split(task, "too large", epoch)
 		}
 	}
-	expect(t, "verdict when nothing fits", r.Record().Verdict, Incomplete)
+	expect(t, "verdict when nothing fits", r.Record().Verdict, VerdictIncomplete)
 }

@@ -8,13 +8,15 @@ import (
 	"time"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/phrase"
 )
 
 // Split takes word that a task was too large for its model, and replaces it with smaller ones. That costs no attempt.
 func (r *Run) Split(t Task, reason string, now time.Time) {
 	if r.running(t, now) {
 		p, a := t.part, t.part.newest()
-		a.Status, a.Reason, a.Ended = LensCancelled, "split: "+clip(r.opts.Mask(reason), 500), now
+		a.Status, a.Reason, a.Ended = LensCancelled, "split: "+phrase.Clip(r.opts.Mask(reason), 500), now
 		p.status, p.handed = LensQueued, false
 		p.retire(&r.verifier)
 		r.shrink(p, reason)
@@ -136,16 +138,7 @@ func family(name string) string {
 	folders := slices.DeleteFunc(strings.Split(strings.ToLower(path.Dir(name)), "/"), func(folder string) bool {
 		return slices.Contains([]string{".", "src", "main", "lib", "include", "test", "tests", "__tests__", "spec"}, folder)
 	})
-	return strings.Join(folders, "/") + "\x00" + stemOf(name)
-}
-
-func stemOf(name string) string {
-	stem, _, _ := strings.Cut(strings.ToLower(path.Base(name)), ".")
-	stem = strings.TrimPrefix(stem, "test_")
-	for _, ending := range []string{"_test", "_spec", "tests", "test"} {
-		stem = strings.TrimSuffix(stem, ending)
-	}
-	return stem
+	return strings.Join(folders, "/") + "\x00" + classify.Stem(name)
 }
 
 // middle returns where to divide two or more items so that neither side is empty and their sizes are closest.

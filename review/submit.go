@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
+	"github.com/lensreview/lensreview/internal/base/reply"
+	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -21,7 +24,7 @@ func (r *Run) Answer(t Task, said string, now time.Time) {
 	p := t.part
 	inTime := r.running(t, now)
 	a := p.attempt(t.Attempt)
-	shown := r.opts.Mask(clipBytes(said, maxAnswer))
+	shown := r.opts.Mask(phrase.Cut(said, reply.Limit))
 	if a == nil || !inTime && a.Answer == shown {
 		return
 	}
@@ -61,9 +64,9 @@ func (r *Run) takeFindings(p *part, said string, inTime bool) (res result, found
 		rep, err := r.readFinding(p.owner, raw)
 		switch {
 		case err != nil:
-			malformed = append(malformed, clip(r.opts.Mask(err.Error()), 200))
+			malformed = append(malformed, phrase.Clip(r.opts.Mask(err.Error()), 200))
 			p.owner.parseErrors = append(p.owner.parseErrors, ParseError{
-				Lens: p.owner.lens.Name, Error: malformed[len(malformed)-1], Text: clip(r.opts.Mask(string(raw)), 500),
+				Lens: p.owner.lens.Name, Error: malformed[len(malformed)-1], Text: phrase.Clip(r.opts.Mask(string(raw)), 500),
 			})
 			continue
 		case rep.Unanchored:
@@ -78,7 +81,7 @@ func (r *Run) takeFindings(p *part, said string, inTime bool) (res result, found
 
 	switch status := strings.ToLower(strings.TrimSpace(a.Status)); {
 	case status != "ok" && status != "skipped" && status != "", status == "" && a.Findings == nil:
-		return failure(fmt.Sprintf(`the answer's status was %q, and not "ok" or "skipped"`, clip(a.Status, 40))), found
+		return failure(fmt.Sprintf(`the answer's status was %q, and not "ok" or "skipped"`, phrase.Clip(a.Status, 40))), found
 	case len(lost) > 0 && anchored == 0, slices.ContainsFunc(lost, func(l *report) bool { return l.Severity.AtLeast(High) }):
 		return quotesNotFound(lost), found
 	case len(malformed) > 0 && found == 0:
@@ -106,13 +109,13 @@ func (r *Run) readFinding(l *lensRun, raw json.RawMessage) (*report, error) {
 	switch placeless := rep.File == "" && rep.Line == 0 && rep.Quote == ""; {
 	case !placeless:
 		rep.Unanchored = !r.atlas.anchor(&rep)
-	case !slices.ContainsFunc(lenses.Words(rep.Title+" "+rep.Body), func(word string) bool { return len(word) > 2 }):
+	case !slices.ContainsFunc(words.Split(rep.Title+" "+rep.Body), func(word string) bool { return len(word) > 2 }):
 		return nil, errors.New("it has no place, and no words to stand on")
 	case strings.TrimSpace(rep.Fix) == "":
 		rep.Severity = Nit
 	}
 	if rep.Unanchored {
-		rep.File = clip(r.opts.Mask(rep.File), 300)
+		rep.File = phrase.Clip(r.opts.Mask(rep.File), 300)
 	}
 	rep.mask(r.opts.Mask)
 	rep.seal()
@@ -137,12 +140,12 @@ func (l *lensRun) add(rep *report) {
 
 func quotesNotFound(lost []*report) result {
 	res := result{
-		status: LensFailed, reason: fmt.Sprintf("%s quoted code that is not in the file", count(len(lost), "finding")),
+		status: LensFailed, reason: fmt.Sprintf("%s quoted code that is not in the file", phrase.Count(len(lost), "finding")),
 		problem: "The quotes above, from your last answer, are not in the files named. " +
 			"Copy each from the listing exactly, or drop its finding. Your other findings were kept.",
 	}
 	for _, rep := range lost[:min(len(lost), 10)] {
-		res.details = append(res.details, rep.File+": "+clip(rep.Quote, 300))
+		res.details = append(res.details, rep.File+": "+phrase.Clip(rep.Quote, 300))
 	}
 	return res
 }
@@ -174,7 +177,7 @@ func (r *Run) takePlan(p *part, a answer, inTime bool) error {
 	if p.owner.lens.Name == Router {
 		var err error
 		if danger, err = ParseSeverity(a.Danger); err != nil {
-			return fmt.Errorf(`the answer's "danger" was %q, and not LOW, MEDIUM, HIGH or CRITICAL`, clip(a.Danger, 40))
+			return fmt.Errorf(`the answer's "danger" was %q, and not LOW, MEDIUM, HIGH or CRITICAL`, phrase.Clip(a.Danger, 40))
 		}
 		plan = slices.Concat(a.Plan, plan)
 	}
@@ -190,11 +193,4 @@ func (l *lensRun) adopt(plan []delegation, danger Severity) {
 	if danger.AtLeast(l.danger) {
 		l.danger = danger
 	}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

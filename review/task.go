@@ -1,7 +1,6 @@
 package review
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -129,8 +128,7 @@ func (r *Run) task(p *part) Task {
 	case p.owner == nil:
 		t.Prompt, t.Scope = r.verifierPrompt(p)
 	case p.owner.lens.Name == Router:
-		choices := slices.DeleteFunc(slices.Clone(r.opts.Lenses), func(l lenses.Lens) bool { return !r.delegable(l.Name) })
-		t.Lens, t.Prompt = Router, lenses.RouterPrompt(r.partSubject(p), choices, len(r.opts.Ladder))
+		t.Lens, t.Prompt = Router, r.routerPrompt(p)
 	default:
 		t.Lens, t.Prompt = p.owner.lens.Name, p.owner.lens.Prompt(r.partSubject(p))
 	}
@@ -141,30 +139,9 @@ func (r *Run) task(p *part) Task {
 		}
 	}
 	if p.problem != "" {
-		t.Prompt = t.Prompt.Retry(p.problem, p.details)
+		t.Prompt.Own += p.retrySection()
 	}
 	return t
-}
-
-// partSubject returns a part's files, with what the checks found in them and the names of the other changed files.
-func (r *Run) partSubject(p *part) lenses.Subject {
-	s := r.subject(p.files)
-	s.Tight = p.tight
-	shown := map[string]bool{}
-	for _, f := range p.files {
-		shown[f.Path()] = !lenses.IsLock(f.Path())
-	}
-	for _, f := range r.readable {
-		if !shown[f.Path()] {
-			s.Others = append(s.Others, f.Path())
-		}
-	}
-	for _, c := range r.checkReports {
-		if shown[c.File] && c.Commit == "" {
-			s.Known = append(s.Known, fmt.Sprintf("%s:%d %s %s", c.File, c.Line, c.Severity, c.Title))
-		}
-	}
-	return s
 }
 
 // Live reports whether a task's answer is still awaited. When it is not, its request can be cancelled.

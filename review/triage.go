@@ -114,9 +114,9 @@ func (r *Run) retriage(old *outcome, before map[string]Finding) *outcome {
 	return &next
 }
 
-// Own completes a finding that the user wrote, from its File, Line, Severity,
+// UserFinding completes a finding that the user wrote, from its File, Line, Severity,
 // Title, Body and Triage. The result is a decision, and joins a run through [Run.Decide].
-func (r *Run) Own(f Finding) (Finding, error) {
+func (r *Run) UserFinding(f Finding) (Finding, error) {
 	own := report{Finding: Finding{
 		File: f.File, Line: f.Line, Severity: f.Severity, Lens: UserLens,
 		Title: cmp.Or(strings.TrimSpace(f.Title), headline(f.Body)), Body: f.Body, Triage: f.Triage,

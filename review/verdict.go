@@ -27,17 +27,17 @@ func (r *Record) judge() {
 	}
 	switch {
 	case critical > 0:
-		r.Verdict = Blocked
+		r.Verdict = VerdictBlocked
 	case high >= 2, high == 1 && medium >= 2, blocking > 0:
-		r.Verdict = Changes
+		r.Verdict = VerdictChanges
 	case r.Status == StatusIncomplete:
-		r.Verdict = Incomplete
+		r.Verdict = VerdictIncomplete
 	case high > 0, medium > 0:
-		r.Verdict = Nits
+		r.Verdict = VerdictNits
 	case total == 0 && r.NothingToRead:
-		r.Verdict = Empty
+		r.Verdict = VerdictEmpty
 	default:
-		r.Verdict = Good
+		r.Verdict = VerdictGood
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lensreview/lensreview/internal/base/phrase"
 )
 
 // batchSize is the most findings that one verifier is shown.
@@ -151,7 +153,7 @@ func (r *Run) takeRulings(p *part, said string) result {
 		}
 	}
 	if len(p.claims) > 0 {
-		return failure(fmt.Sprintf("the answer had no usable result for %s", count(len(p.claims), "finding")))
+		return failure(fmt.Sprintf("the answer had no usable result for %s", phrase.Count(len(p.claims), "finding")))
 	}
 	return result{status: LensOK}
 }
@@ -176,7 +178,7 @@ func (r *Run) admit(word ruling, c claim) (ruling, bool) {
 	case !holds && (!c.Removed || !strings.Contains(squeeze(word.Quote), squeeze(c.Quote))):
 		word.Quote = ""
 	}
-	word.Quote, word.Reason = r.opts.Mask(clip(word.Quote, longestQuote)), r.opts.Mask(word.Reason)
+	word.Quote, word.Reason = r.opts.Mask(phrase.Clip(word.Quote, longestQuote)), r.opts.Mask(word.Reason)
 	return word, true
 }
 
@@ -286,7 +288,7 @@ func verifyStage(findings []Finding) Stage {
 		}
 	}
 	if left > 0 {
-		return Stage{Stage: stageVerify, Status: StageFailed, Reason: fmt.Sprintf("%s unverified: %s", count(left, "finding"), why)}
+		return Stage{Stage: stageVerify, Status: StageFailed, Reason: fmt.Sprintf("%s unverified: %s", phrase.Count(left, "finding"), why)}
 	}
 	return stage
 }

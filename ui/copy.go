@@ -13,6 +13,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/visible"
 	"github.com/lensreview/lensreview/review"
 )
@@ -48,7 +49,7 @@ func (m *model) copy(findings []review.Finding) tea.Cmd {
 		term.setClipboard(m.ctx, text)
 		file, err := saveBrief(m.CopyDir, text)
 		return func() {
-			sent := "Sent " + count(len(findings), "finding") + " to the clipboard"
+			sent := "Sent " + phrase.Count(len(findings), "finding") + " to the clipboard"
 			if err != nil {
 				m.refuse(sent + ", but could not save a copy: " + err.Error())
 				return

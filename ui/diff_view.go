@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -98,7 +99,7 @@ func (m *model) furniture(row *docRow, w int) string {
 	if g := row.gap; g != nil {
 		size := "the rest of the file"
 		if g.end != far {
-			size = count(g.end-row.at, "line")
+			size = phrase.Count(g.end-row.at, "line")
 		}
 		return t.Muted.Paint("   ⋯  " + size + "  " + safe(g.section))
 	}

@@ -81,7 +81,7 @@ func eachLens(entry review.LensEntry) (lenses []review.LensEntry) {
 // finished is a complete review by twelve lenses.
 func finished() engine.State {
 	s := engine.State{Phase: engine.Done, Change: changeOf(sampleDiff), Record: review.Record{
-		Branch: "feat/search", BaseRef: "origin/main", Verdict: review.Changes, Status: review.StatusComplete,
+		Branch: "feat/search", BaseRef: "origin/main", Verdict: review.VerdictChanges, Status: review.StatusComplete,
 		Lenses:   eachLens(review.LensEntry{Status: review.LensOK, Covered: true, Attempt: 1, MaxAttempts: 3, ElapsedMS: 8200, Model: "scripted", Findings: new(0)}),
 		Checks:   []review.Check{{Tool: "suppression", Status: review.CheckRan, Findings: new(1)}, {Tool: "shellcheck", Status: review.CheckUnavailable}},
 		Findings: sampleFindings(),
@@ -135,18 +135,18 @@ func scenes() map[string]engine.State {
 
 	failed := finished()
 	failed.Record.Lenses[1] = review.LensEntry{Lens: "security", Status: review.LensFailed, Required: true, Attempt: 3, MaxAttempts: 3, Reason: "the answer was empty"}
-	failed.Record.Findings, failed.Record.Verdict, failed.Record.Status = failed.Record.Findings[1:], review.Incomplete, review.StatusIncomplete
+	failed.Record.Findings, failed.Record.Verdict, failed.Record.Status = failed.Record.Findings[1:], review.VerdictIncomplete, review.StatusIncomplete
 	failed.Record.CapReasons = []string{"security failed: the answer was empty"}
 
 	noModel := finished()
-	noModel.NoModel, noModel.Record.Verdict, noModel.Record.Status = true, review.Incomplete, review.StatusIncomplete
+	noModel.NoModel, noModel.Record.Verdict, noModel.Record.Status = true, review.VerdictIncomplete, review.StatusIncomplete
 	noModel.Record.Lenses = eachLens(review.LensEntry{Status: review.LensCouldNotRun, Reason: "no model"})
 	noModel.Record.Findings, noModel.Record.Deferred, noModel.Record.Usage = nil, nil, review.Usage{}
 	noModel.Record.Checks[0].Findings = new(0)
 	noModel.Record.Unread = []review.Span{{Path: "db/user.go", Start: 39, End: 44}, {Path: "web/search.go"}}
 
 	clean := finished()
-	clean.Record.Findings, clean.Record.Deferred, clean.Record.Verdict = nil, nil, review.Good
+	clean.Record.Findings, clean.Record.Deferred, clean.Record.Verdict = nil, nil, review.VerdictGood
 
 	triaged := finished()
 	for i := range triaged.Record.Findings {
@@ -154,7 +154,7 @@ func scenes() map[string]engine.State {
 	}
 	return map[string]engine.State{
 		"starting": {}, "running": running(), "limited": limited, "failed": failed, "no-model": noModel,
-		"empty": {Phase: engine.Done, Change: changeOf(""), Record: review.Record{Branch: "main", BaseRef: "origin/main", Verdict: review.Empty, Status: review.StatusComplete}},
+		"empty": {Phase: engine.Done, Change: changeOf(""), Record: review.Record{Branch: "main", BaseRef: "origin/main", Verdict: review.VerdictEmpty, Status: review.StatusComplete}},
 		"clean": clean, "many": large(1000, 200), "triaged": triaged,
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/review"
 	"github.com/lensreview/lensreview/theme"
@@ -21,7 +22,7 @@ func (m *model) header() string {
 		parts = append(parts, clip(safe(cmp.Or(r.Branch, "HEAD")), 28)+t.Muted.Paint(" → "+clip(safe(r.BaseRef), 24)))
 	}
 	if doc := m.diff.doc; len(doc.files) > 0 {
-		parts = append(parts, t.Muted.Paint(count(len(doc.files), "file"))+" "+m.tally(doc.added, doc.removed))
+		parts = append(parts, t.Muted.Paint(phrase.Count(len(doc.files), "file"))+" "+m.tally(doc.added, doc.removed))
 	}
 	if r.Round > 1 {
 		parts = append(parts, t.Muted.Paint(fmt.Sprint("round ", r.Round)))
@@ -55,11 +56,11 @@ func (m *model) verdictBar(w int) string {
 	}
 	if r.ChecksOnly {
 		facts = append(facts, "checks only")
-	} else if covered, of := r.Covered(); of > 0 && r.Verdict != review.Empty {
+	} else if covered, of := r.Covered(); of > 0 && r.Verdict != review.VerdictEmpty {
 		facts = append(facts, fmt.Sprintf("%d/%d covered", covered, of))
 	}
 	if n := m.unreadFiles; n > 0 && s.Phase == engine.Done {
-		facts = append(facts, count(n, "file")+" unread")
+		facts = append(facts, phrase.Count(n, "file")+" unread")
 	}
 	badge := (t.Badge + pen).Paint(" " + word + " ")
 	if len(facts) == 0 {
@@ -70,15 +71,15 @@ func (m *model) verdictBar(w int) string {
 
 func (m *model) verdictLabel() (string, theme.Pen) {
 	switch t, v := m.theme, m.state.Record.Verdict; v {
-	case review.Blocked:
+	case review.VerdictBlocked:
 		return "BLOCKED", t.Severe
-	case review.Changes:
+	case review.VerdictChanges:
 		return "CHANGES NEEDED", t.Bad
-	case review.Incomplete:
+	case review.VerdictIncomplete:
 		return "INCOMPLETE", t.Warn
-	case review.Nits:
+	case review.VerdictNits:
 		return "NITS", t.Accent
-	case review.Good:
+	case review.VerdictGood:
 		return "GOOD", t.Good
 	default:
 		return strings.ToUpper(safe(string(v))), t.Muted
@@ -133,7 +134,7 @@ func (m *model) allBanners() []banner {
 			all = append(all, banner{pen: t.Warn, text: safe(fmt.Sprintf("The optional lens %s did not finish: %s", e.Lens, cmp.Or(e.Reason, string(e.Status))))})
 		}
 	}
-	if v := s.Record.Verdict; m.failing > 0 && (v == review.Nits || v == review.Good) {
+	if v := s.Record.Verdict; m.failing > 0 && (v == review.VerdictNits || v == review.VerdictGood) {
 		all = append(all, banner{pen: t.Warn, text: m.gate()})
 	}
 	return all
@@ -148,7 +149,7 @@ func (m *model) caps() []string {
 }
 
 func (m *model) gate() string {
-	return fmt.Sprintf("The gate fails on %s at %s or above", count(m.failing, "finding"), m.FailOn)
+	return fmt.Sprintf("The gate fails on %s at %s or above", phrase.Count(m.failing, "finding"), m.FailOn)
 }
 
 func (m *model) spinner() string {

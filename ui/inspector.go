@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -142,11 +143,11 @@ func (m *model) summaryText(w int) []string {
 		s.fact("gate", m.gate())
 	}
 	s.fact("lenses", fmt.Sprintf("%d of %d covered", covered, of))
-	s.fact("unread", count(m.unreadFiles, "file"))
+	s.fact("unread", phrase.Count(m.unreadFiles, "file"))
 	s.fact("base", joinFitting([]string{r.BaseRef, r.BaseSHA}, " at ", far))
 	s.fact("depth", string(r.Depth))
 	s.fact("danger", string(r.Danger))
-	s.fact("usage", fmt.Sprintf("%s, %d tokens in, %d out", count(r.Usage.Requests, "request"), r.Usage.InputTokens, r.Usage.OutputTokens))
+	s.fact("usage", fmt.Sprintf("%s, %d tokens in, %d out", phrase.Count(r.Usage.Requests, "request"), r.Usage.InputTokens, r.Usage.OutputTokens))
 	m.listMatches(&s)
 	s.list("Notices", m.notices())
 	s.list("Why it is incomplete", m.caps())

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/review"
 	"github.com/lensreview/lensreview/theme"
@@ -137,7 +138,7 @@ func (m *model) drawNoFindings(p pane) []string {
 		keys = []string{m.keyHint("proceed", "send it"), files}
 	case m.busy():
 		head, text, keys = t.Accent.Paint(m.spinner())+" Reviewing", []string{"Findings appear here as they arrive."}, []string{files}
-	case s.Record.Verdict == review.Empty:
+	case s.Record.Verdict == review.VerdictEmpty:
 		head, text, keys = "Nothing to review", m.whyEmpty(), []string{m.keyHint("again", "look again")}
 	case s.Record.Status != review.StatusComplete:
 		head, text = t.Warn.Paint("No findings, but the review is incomplete"), m.caps()
@@ -151,7 +152,7 @@ func (m *model) drawNoFindings(p pane) []string {
 			keys = keys[1:]
 		}
 		if n := m.unreadFiles; n > 0 {
-			text = []string{"No lens read " + count(n, "file") + "."}
+			text = []string{"No lens read " + phrase.Count(n, "file") + "."}
 			keys = append(keys, m.keyHint("summary", "which"))
 		}
 	}

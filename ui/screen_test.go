@@ -98,7 +98,7 @@ func TestBanners(t *testing.T) {
 	newBench(t, s, 80, 24).shows("Stale", "R review again", "i 2 more").hit("i").shows("the key was refused")
 
 	s = finished()
-	s.Record.Verdict = review.Nits
+	s.Record.Verdict = review.VerdictNits
 	newBench(t, s, 80, 24).shows("The gate fails on 1 finding at HIGH or above")
 
 	s.Record.Lenses[4] = review.LensEntry{Lens: "tests", Status: review.LensExpired}

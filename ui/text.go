@@ -128,13 +128,6 @@ func each(lines []string, change func(string) string) []string {
 	return out
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // nonzero is "3 open", or nothing for none.
 func nonzero(n int, word string) string {
 	if n == 0 {

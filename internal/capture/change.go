@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/capture/gitrepo"
-	"github.com/lensreview/lensreview/lenses"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -33,7 +33,7 @@ func (c *Change) fill(files []compared) {
 	c.Diff = &diffparse.Diff{Files: make([]diffparse.File, len(files))}
 	for i, f := range files {
 		c.Diff.Files[i] = f.File
-		isCode := f.NewPath != "" && lenses.IsCode(f.NewPath)
+		isCode := f.NewPath != "" && classify.IsCode(f.NewPath)
 		switch {
 		case f.reason == "":
 			continue

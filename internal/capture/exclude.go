@@ -14,10 +14,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/capture/gitrepo"
 	"github.com/lensreview/lensreview/internal/capture/pattern"
 	"github.com/lensreview/lensreview/internal/hint"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // The reasons that no lens reads a file, as a record gives them.
@@ -141,7 +141,7 @@ func (x *excluder) byPath(file string) string {
 	switch {
 	case x.marked(file, "linguist-vendored", slices.ContainsFunc(folders, func(name string) bool { return slices.Contains(vendorFolders, name) })):
 		return ReasonVendored
-	case x.marked(file, "linguist-generated", namedLike(generatedNames, file)) && !lenses.IsLock(file):
+	case x.marked(file, "linguist-generated", namedLike(generatedNames, file)) && !classify.IsLock(file):
 		return ReasonGenerated
 	}
 	return ""
@@ -172,7 +172,7 @@ func (x *excluder) marked(file, attribute string, fallback bool) bool {
 // hasGeneratedHeader looks at the default branch's copy of a file, which is usually old.
 func (x *excluder) hasGeneratedHeader(file string, old end) (bool, error) {
 	const headerSize = 2048
-	if x.trusted == nil || lenses.IsLock(file) || !x.marked(file, "linguist-generated", true) {
+	if x.trusted == nil || classify.IsLock(file) || !x.marked(file, "linguist-generated", true) {
 		return false, nil
 	}
 	v, err := x.trusted.Stat(file)

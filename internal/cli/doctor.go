@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/code/astgrep"
@@ -19,7 +20,6 @@ import (
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/workspace"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // health is how a part of the set-up stands. Only a broken one fails the command.
@@ -123,7 +123,7 @@ func (a *app) diagnoseCode(ctx context.Context) []diagnosis {
 		servers = append(servers, diagnosis{"lsp", healthy, job.Name + " is at " + job.Program, ""})
 	}
 	for _, file := range unserved {
-		if _, ok := p.Servers.Table.Usual(file); ok && lenses.IsCode(file) {
+		if _, ok := p.Servers.Table.Usual(file); ok && classify.IsCode(file) {
 			err := code.NoServer(p.Servers.Table, file)
 			servers = append(servers, diagnosis{"lsp", absent, err.Error(), hint.Of(err)})
 		}

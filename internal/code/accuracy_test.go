@@ -10,11 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/clock"
 	"github.com/lensreview/lensreview/internal/code/graph"
 	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/lsp"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 var (
@@ -69,7 +69,7 @@ func shuffled(b *testing.B, p *Project, kind syntax.Kind) (all []graph.Symbol) {
 	files, err := p.Files()
 	must(b, err)
 	for _, file := range files {
-		if path.Ext(file) == *extension && !lenses.IsTest(file) {
+		if path.Ext(file) == *extension && !classify.IsTest(file) {
 			parsed, _ := p.parse(file)
 			all = append(all, reachable(file, parsed.outline)...)
 		}

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/code/graph"
 	"github.com/lensreview/lensreview/lenses"
 )
@@ -24,7 +25,7 @@ const (
 func (p *Project) Surroundings(ctx context.Context) (map[string]lenses.Surroundings, error) {
 	var files []diffparse.File
 	for _, f := range p.snapshot.Readable() {
-		if lenses.IsCode(f.Path()) && len(files) < briefedFiles && p.snapshot.Read != nil {
+		if classify.IsCode(f.Path()) && len(files) < briefedFiles && p.snapshot.Read != nil {
 			files = append(files, f)
 		}
 	}
@@ -50,7 +51,7 @@ func (p *Project) Surroundings(ctx context.Context) (map[string]lenses.Surroundi
 	for i, f := range files {
 		s := lenses.Surroundings{Symbols: p.units(&f)}
 		for _, c := range symbols[i] {
-			if room > 0 && !c.added && (c.removed || !lenses.IsTest(c.File)) {
+			if room > 0 && !c.added && (c.removed || !classify.IsTest(c.File)) {
 				room--
 				s.Callers = append(s.Callers, p.briefOn(x, c)...)
 			}

@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/phrase"
+	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/internal/code/graph"
 	"github.com/lensreview/lensreview/internal/code/syntax"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // Found is the result of a search for symbols.
@@ -27,15 +29,15 @@ type Hit struct {
 }
 
 // Search returns the symbols that best fit some words, at most so many.
-func (p *Project) Search(ctx context.Context, words string, most int) (Found, error) {
-	if len(lenses.Words(words)) == 0 {
+func (p *Project) Search(ctx context.Context, query string, most int) (Found, error) {
+	if len(words.Split(query)) == 0 {
 		return Found{}, errors.New("there is no word to search for")
 	}
 	x, err := p.Graph(ctx)
 	if err != nil {
 		return Found{}, err
 	}
-	hits, total := x.Search(words, most)
+	hits, total := x.Search(query, most)
 	found := Found{graphBasis(x), []Hit{}, total}
 	for _, h := range hits {
 		found.Hits = append(found.Hits, Hit{h, p.Line(h.File, h.Line)})
@@ -46,7 +48,7 @@ func (p *Project) Search(ctx context.Context, words string, most int) (Found, er
 func graphBasis(x *graph.Index) Basis {
 	b := backedBy(ByGraph)
 	if unparsed := x.Unparsed(); len(unparsed) > 0 {
-		b.note("%s took too long to parse, such as %s: their symbols are unknown, and their uses guessed", count(len(unparsed), "file"), unparsed[0])
+		b.note("%s took too long to parse, such as %s: their symbols are unknown, and their uses guessed", phrase.Count(len(unparsed), "file"), unparsed[0])
 	}
 	return b
 }
@@ -82,7 +84,7 @@ func (p *Project) Impact(ctx context.Context, file string, depth int) (impact Im
 		whole = p.followChange(&impact)
 	}
 	if impact.Impact, err = x.Impact(ctx, impact.Symbols, whole, depth); impact.Unfollowed > 0 {
-		impact.note("the users of %s were not followed", count(impact.Unfollowed, "more symbol"))
+		impact.note("the users of %s were not followed", phrase.Count(impact.Unfollowed, "more symbol"))
 	}
 	return impact, err
 }
@@ -91,7 +93,7 @@ func (p *Project) Impact(ctx context.Context, file string, depth int) (impact Im
 func (p *Project) followChange(impact *Impact) (gone []string) {
 	var unknown []string
 	for _, f := range p.snapshot.Readable() {
-		if _, err := p.parse(f.NewPath); err != nil && f.NewPath != "" && lenses.IsCode(f.NewPath) {
+		if _, err := p.parse(f.NewPath); err != nil && f.NewPath != "" && classify.IsCode(f.NewPath) {
 			unknown = append(unknown, f.NewPath)
 		}
 		for _, c := range p.changedSymbols(&f) {
@@ -102,7 +104,7 @@ func (p *Project) followChange(impact *Impact) (gone []string) {
 		}
 	}
 	if len(unknown) > 0 {
-		impact.note("what depends on %s is not known, such as %s: they could not be parsed", count(len(unknown), "changed file"), unknown[0])
+		impact.note("what depends on %s is not known, such as %s: they could not be parsed", phrase.Count(len(unknown), "changed file"), unknown[0])
 	}
 	return gone
 }
@@ -200,7 +202,7 @@ func (p *Project) callers(x *graph.Index, s graph.Symbol, most int) Callers {
 		if f := p.snapshot.Diff.File(u.File); f != nil {
 			_, shown = f.Line(u.Line)
 		}
-		for _, worse := range []bool{u.Guess, shown, lenses.IsTest(u.File), !u.Call} {
+		for _, worse := range []bool{u.Guess, shown, classify.IsTest(u.File), !u.Call} {
 			if ranks[u] *= 2; worse {
 				ranks[u]++
 			}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/code/edit"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/lsp"
@@ -44,7 +45,7 @@ func (p *Project) locate(at Position) (lsp.Place, error) {
 	name, nth := cutOrdinal(at.Symbol)
 	columns := wordColumns(lines[at.Line-1], name)
 	if nth > len(columns) {
-		return at.Place, fmt.Errorf("%s:%d has %q %s: %s", at.File, at.Line, name, count(len(columns), "time"), p.Line(at.File, at.Line))
+		return at.Place, fmt.Errorf("%s:%d has %q %s: %s", at.File, at.Line, name, phrase.Count(len(columns), "time"), p.Line(at.File, at.Line))
 	}
 	at.Column = columns[nth-1]
 	return at.Place, nil

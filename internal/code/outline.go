@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/internal/code/graph"
 	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/secret"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // Outline is what a file declares.
@@ -139,10 +139,10 @@ func entries(x *graph.Index, name string, symbols syntax.Outline) []Entry {
 func worthReading(top []Entry, focus string) (names []string) {
 	score := func(e Entry) float64 {
 		worth := math.Log2(1+float64(len(e.UsedBy))) + math.Log2(1+float64(e.Complexity))
-		for _, word := range lenses.Words(focus) {
-			if slices.Contains(lenses.Words(e.Qualified()), word) {
+		for _, word := range words.Split(focus) {
+			if slices.Contains(words.Split(e.Qualified()), word) {
 				worth += 100
-			} else if slices.Contains(lenses.Words(e.Signature+" "+e.Doc), word) {
+			} else if slices.Contains(words.Split(e.Signature+" "+e.Doc), word) {
 				worth += 30
 			}
 		}

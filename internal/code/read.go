@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/hint"
 )
@@ -53,7 +54,7 @@ func (p *Project) Symbol(ctx context.Context, file, name string) (Reading, error
 	name, nth := cutOrdinal(name)
 	found := named(outline, name)
 	if nth > len(found) {
-		return Reading{}, hint.With(fmt.Errorf("%s has %s named %q", file, count(len(found), "symbol"), name), "its outline lists them")
+		return Reading{}, hint.With(fmt.Errorf("%s has %s named %q", file, phrase.Count(len(found), "symbol"), name), "its outline lists them")
 	}
 	s := found[nth-1]
 	r := Reading{basis, excerpt(file, text, s.FirstLine, s.EndLine)}
@@ -96,7 +97,7 @@ func (p *Project) Read(ctx context.Context, file string, start, end int) (Readin
 		return Reading{}, err
 	}
 	if lines := len(splitLines(text)); start < 1 || end < start || start > lines {
-		return Reading{}, fmt.Errorf("%s has no lines %d-%d: it has %s", file, start, end, count(lines, "line"))
+		return Reading{}, fmt.Errorf("%s has no lines %d-%d: it has %s", file, start, end, phrase.Count(lines, "line"))
 	}
 	r := Reading{backedBy(ByNone), excerpt(file, text, start, end)}
 	if r.EndLine-start >= smallRead {
@@ -139,18 +140,8 @@ func (p *Project) Line(file string, n int) string {
 	text, _ := p.Text(file)
 	for line := range strings.Lines(text) {
 		if n--; n == 0 {
-			if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); len(line) > widest {
-				return strings.ToValidUTF8(line[:widest], "") + "…"
-			}
-			return line
+			return phrase.Clip(strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")), widest)
 		}
 	}
 	return ""
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/consent"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/lsp"
@@ -147,7 +148,7 @@ func (o Outcome) String() string {
 	if o.Failure != "" {
 		return fmt.Sprintf("%s (after %.1f s)", o.Failure, float64(o.DurationMS)/1000)
 	}
-	return fmt.Sprintf("%s read %s in %.1f s", o.Server, count(o.Files, "file"), float64(o.DurationMS)/1000)
+	return fmt.Sprintf("%s read %s in %.1f s", o.Server, phrase.Count(o.Files, "file"), float64(o.DurationMS)/1000)
 }
 
 // Work does the jobs a few at a time, each within a timeout. do is given the job's index.
@@ -228,7 +229,7 @@ func (p *Project) Diagnostics(ctx context.Context, paths ...string) (d Diagnosti
 	})
 	d.Basis, d.Diagnostics = backedBy(ByServer), append([]lsp.Diagnostic{}, slices.Concat(found...)...)
 	if len(unserved) > 0 {
-		d.note("no server was asked about %s, such as %s", count(len(unserved), "file"), unserved[0])
+		d.note("no server was asked about %s, such as %s", phrase.Count(len(unserved), "file"), unserved[0])
 	}
 	return d, ctx.Err()
 }

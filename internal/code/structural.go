@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/code/astgrep"
 	"github.com/lensreview/lensreview/internal/code/edit"
 	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/internal/store"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // Pattern is a structural search.
@@ -54,7 +54,7 @@ func (p *Project) match(ctx context.Context, pattern Pattern, more ...string) ([
 	}
 	args := append([]string{"--pattern=" + pattern.Code}, more...)
 	if len(pattern.Paths) == 0 && pattern.Language == "" {
-		files = slices.DeleteFunc(files, func(name string) bool { return !lenses.IsCode(name) })
+		files = slices.DeleteFunc(files, func(name string) bool { return !classify.IsCode(name) })
 	}
 	if pattern.Language != "" {
 		args = append(args, "--lang="+pattern.Language)

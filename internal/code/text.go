@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/lensreview/lensreview/internal/base/phrase"
 )
 
 // Each answer's String is its compact text, for people and for models. It is the repository's text, and not yet safe for a terminal.
@@ -32,24 +34,17 @@ func lines(start, end int) string {
 	return fmt.Sprintf("%d-%d", start, end)
 }
 
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
-
 func (o Outline) String() string {
 	var p page
 	if o.Window != nil {
-		p.line("%s: %s, with no outline", o.File, count(o.Lines, "line"))
+		p.line("%s: %s, with no outline", o.File, phrase.Count(o.Lines, "line"))
 		return p.String() + o.Window.Numbered()
 	}
 	legend := " (+ exported, <- used by)"
 	if slices.Contains(o.BackedBy, ByServer) {
 		legend = ""
 	}
-	p.line("%s: %s%s", o.File, count(o.Lines, "line"), legend)
+	p.line("%s: %s%s", o.File, phrase.Count(o.Lines, "line"), legend)
 	p.entries(o.Symbols, "")
 	if len(o.WorthReading) > 0 {
 		p.line("worth reading: %s", strings.Join(o.WorthReading, ", "))
@@ -59,7 +54,7 @@ func (o Outline) String() string {
 
 func (p *page) entries(all []Entry, indent string) {
 	for _, e := range all {
-		text := clip(e.Signature, 100)
+		text := phrase.Clip(e.Signature, 100)
 		if !strings.Contains(text, e.Name) {
 			text = string(e.Kind) + " " + e.Name
 		}
@@ -67,7 +62,7 @@ func (p *page) entries(all []Entry, indent string) {
 			text = "+" + text
 		}
 		if e.Doc != "" {
-			text += " // " + clip(strings.TrimPrefix(e.Doc, e.Name+" "), 60)
+			text += " // " + phrase.Clip(strings.TrimPrefix(e.Doc, e.Name+" "), 60)
 		}
 		if len(e.Flags) > 0 {
 			text += " [" + strings.Join(e.Flags, ", ") + "]"
@@ -86,7 +81,7 @@ func (p *page) entries(all []Entry, indent string) {
 func (e Excerpt) Numbered() string {
 	var p page
 	for i, line := range splitLines(e.Text) {
-		p.line("%5d   %s", e.Line+i, clip(strings.TrimRight(line, "\r\n"), 400))
+		p.line("%5d   %s", e.Line+i, phrase.Clip(strings.TrimRight(line, "\r\n"), 400))
 	}
 	return p.String()
 }
@@ -101,7 +96,7 @@ func (r Reading) Footer() []string {
 func (f Found) String() string {
 	var p page
 	for _, h := range f.Hits {
-		p.line("%s:%s %s %s: %s", h.File, lines(h.Line, h.EndLine), h.Kind, h.Qualified(), clip(h.Text, 120))
+		p.line("%s:%s %s %s: %s", h.File, lines(h.Line, h.EndLine), h.Kind, h.Qualified(), phrase.Clip(h.Text, 120))
 	}
 	if f.Total == 0 {
 		p.line("no symbol has any of those words")
@@ -114,18 +109,18 @@ func (f Found) String() string {
 func (i Impact) String() string {
 	const mostFiles, mostReads = 40, 5
 	var p page
-	p.line("%s, used in %s", count(len(i.Symbols), "symbol"), count(len(i.Dependents), "other file"))
+	p.line("%s, used in %s", phrase.Count(len(i.Symbols), "symbol"), phrase.Count(len(i.Dependents), "other file"))
 	for _, d := range i.Dependents[:min(len(i.Dependents), mostFiles)] {
 		p.line("%s (%s)", d.File, strings.Join(d.Traits(), ", "))
 		for _, r := range d.Reads[:min(len(d.Reads), mostReads)] {
 			p.line("  %s", r)
 		}
 		if rest := len(d.Reads) - mostReads; rest > 0 {
-			p.line("  (and %s)", count(rest, "more place"))
+			p.line("  (and %s)", phrase.Count(rest, "more place"))
 		}
 	}
 	if rest := len(i.Dependents) - mostFiles; rest > 0 {
-		p.line("(and %s)", count(rest, "more file"))
+		p.line("(and %s)", phrase.Count(rest, "more file"))
 	}
 	return p.String()
 }
@@ -134,9 +129,9 @@ func (m Matches) String() string {
 	var p page
 	for _, match := range m.Matches {
 		first, _, _ := strings.Cut(match.Text, "\n")
-		p.line("%s:%d:%d: %s", match.File, match.Line, match.Column, clip(strings.TrimSpace(first), 200))
+		p.line("%s:%d:%d: %s", match.File, match.Line, match.Column, phrase.Clip(strings.TrimSpace(first), 200))
 		for _, name := range slices.Sorted(maps.Keys(match.Captures)) {
-			p.line("  $%s = %s", name, clip(strings.Join(strings.Fields(match.Captures[name]), " "), 100))
+			p.line("  $%s = %s", name, phrase.Clip(strings.Join(strings.Fields(match.Captures[name]), " "), 100))
 		}
 	}
 	if m.Total == 0 {
@@ -151,9 +146,9 @@ func (e Edit) String() string { return e.Diff }
 
 // Footer also says whether the edit was made.
 func (e Edit) Footer() []string {
-	state := "would change " + count(len(e.Files), "file") + "; nothing is written yet"
+	state := "would change " + phrase.Count(len(e.Files), "file") + "; nothing is written yet"
 	if e.Written {
-		state = "changed " + count(len(e.Files), "file")
+		state = "changed " + phrase.Count(len(e.Files), "file")
 	} else if len(e.Files) == 0 {
 		state = "there is nothing to change"
 	}
@@ -169,7 +164,7 @@ func (d Dump) String() string {
 func (p *page) node(n DumpNode, indent string) {
 	label := strings.TrimPrefix(n.Field+": "+n.Kind, ": ")
 	if n.Text != "" {
-		label += fmt.Sprintf(" %q", clip(n.Text, 60))
+		label += fmt.Sprintf(" %q", phrase.Clip(n.Text, 60))
 	}
 	p.line("%s%s", indent, label)
 	for _, c := range n.Children {

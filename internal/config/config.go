@@ -80,7 +80,7 @@ func names(v yamlfile.Value) Names { return SplitNames(strings.Join(v.Texts(), "
 // ParseDepth reads a depth in any letter case. The empty one stands for no choice.
 func ParseDepth(s string) (review.Depth, error) {
 	depth := review.Depth(strings.ToLower(s))
-	if depth != "" && depth != review.Full && depth != review.Quick {
+	if depth != "" && depth != review.DepthFull && depth != review.DepthQuick {
 		return "", fmt.Errorf("depth %q is neither full nor quick", s)
 	}
 	return depth, nil

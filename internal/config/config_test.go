@@ -72,7 +72,7 @@ signers: ['a@example.com']
 		got, err := teamOf(t, r, LoadTeam)
 		want := got
 		want.Policy = review.Policy{Blob: strings.TrimSpace(r.Git("rev-parse", "HEAD:"+PolicyPath)), Required: []string{"tests", "api"}, Checks: got.Policy.Checks, ChecksOnly: true, NeverBlock: []string{"slop"}}
-		want.Rungs, want.Depth, want.FailOn = map[string]int{"router": 2}, review.Quick, review.Medium
+		want.Rungs, want.Depth, want.FailOn = map[string]int{"router": 2}, review.DepthQuick, review.Medium
 		want.Checks, want.Signers = []Check{{"lint", "make lint"}}, []string{"a@example.com"}
 		want.Scanners = map[string]Scanner{"trivy": {On: true, MinSeverity: review.Low}, "osv-scanner": {}}
 		want.WarmFiles, want.Exclude = []string{"main.go"}, []string{"gen/**"}
@@ -139,7 +139,7 @@ func TestPacks(t *testing.T) {
 			got = append(got, c.Name+" "+c.Lens.Description)
 		}
 		rule, _ := team.Folders[0].Read("rules/x.yml")
-		if team.Depth != review.Quick || team.FailOn != review.Medium || string(rule) != "id: x\n" || !slices.Equal(got, []string{"a from the pack", "b our own", "c from the pack"}) {
+		if team.Depth != review.DepthQuick || team.FailOn != review.Medium || string(rule) != "id: x\n" || !slices.Equal(got, []string{"a from the pack", "b our own", "c from the pack"}) {
 			t.Errorf("%s: depth %s, fail_on %s, rule %q, lenses %q", when, team.Depth, team.FailOn, rule, got)
 		}
 		if err := os.RemoveAll(hub); err != nil {

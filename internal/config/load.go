@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/blob"
 	"github.com/lensreview/lensreview/internal/folder"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/skill"
 	"github.com/lensreview/lensreview/internal/yamlfile"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // layer is one source of policy: the repository, or a pack.
@@ -91,7 +91,7 @@ func (t *Team) openLayer(root folder.Folder, dir string) (l layer, err error) {
 		}
 		file := yamlfile.Parse(l.dir.Name(name), folder.Text(data))
 		file.Lenient = t.Dir == shepherdDir
-		l.files, l.blobs[name] = append(l.files, file), lenses.BlobID(data)
+		l.files, l.blobs[name] = append(l.files, file), blob.ID(data)
 	}
 	return l, nil
 }

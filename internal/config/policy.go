@@ -29,11 +29,13 @@ type Scanner struct {
 // policyFields reads the keys of a policy's file into the team. There is none for an endpoint, a key or a header.
 func (t *Team) policyFields(lenses func(yamlfile.Value)) yamlfile.Fields {
 	return yamlfile.Fields{
-		"extends":        func(yamlfile.Value) {}, // read before the rest
-		"lenses":         lenses,
-		"required":       func(v yamlfile.Value) { t.Policy.Required = names(v) },
-		"models":         t.readRungs,
-		"depth":          func(v yamlfile.Value) { t.Depth = review.Depth(v.Choice(string(review.Full), string(review.Quick))) },
+		"extends":  func(yamlfile.Value) {}, // read before the rest
+		"lenses":   lenses,
+		"required": func(v yamlfile.Value) { t.Policy.Required = names(v) },
+		"models":   t.readRungs,
+		"depth": func(v yamlfile.Value) {
+			t.Depth = review.Depth(v.Choice(string(review.DepthFull), string(review.DepthQuick)))
+		},
 		"checks":         t.readChecks,
 		"checks_only":    func(v yamlfile.Value) { t.Policy.ChecksOnly = v.Bool() },
 		"scanners":       t.readScanners,

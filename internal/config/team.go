@@ -64,7 +64,7 @@ type Team struct {
 // DefaultTeam returns what holds with no policy.
 func DefaultTeam() Team {
 	t := Team{
-		Dir: ownDir, Policy: review.DefaultPolicy(), Lenses: lenses.Builtin(), Depth: review.Full, FailOn: review.High,
+		Dir: ownDir, Policy: review.DefaultPolicy(), Lenses: lenses.Builtin(), Depth: review.DepthFull, FailOn: review.High,
 		Rungs: map[string]int{}, Scanners: map[string]Scanner{},
 	}
 	for _, s := range [][2]string{

@@ -68,7 +68,7 @@ func (s *Session) AddFinding(f review.Finding) (id string, state State, err erro
 			return errSaved
 		}
 		f.Triage = s.opts.Workspace.Triage(review.Accepted, "", s.opts.Clock.Now())
-		own, err := r.run.Own(f)
+		own, err := r.run.UserFinding(f)
 		if err != nil {
 			return err
 		}
@@ -169,7 +169,7 @@ func (s *Session) Export() (Exported, error) {
 	case len(record.Files) == 0:
 		return Exported{}, errors.New("nothing differs from the base, so there is no record to export")
 	case !w.Matches(s.ctx, target, record.BaseSHA, record.Fingerprint):
-		return Exported{}, hint.With(errors.New(review.FilesChanged), "review again, and then export")
+		return Exported{}, hint.With(workspace.ErrChanged, "review again, and then export")
 	}
 	path, warnings, err := receipt.Export(w, &record, "")
 	return Exported{Path: path, Warnings: append(warnings, receipt.Warnings(s.ctx, w, &receipt.Match{Record: &record, Target: target})...)}, err

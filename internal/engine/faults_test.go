@@ -71,7 +71,7 @@ func TestFaultMatrix(t *testing.T) {
 					})
 					opts := options(t, repo, server.URL)
 					if victim == review.Router {
-						opts.Depth = review.Quick
+						opts.Depth = review.DepthQuick
 					}
 					f.judge(t, reviewed(t, opts), victim, lasting)
 				})
@@ -92,12 +92,12 @@ func (f fault) judge(t *testing.T, s State, victim string, lasting bool) {
 		expect(t, "messages with the remedy", len(s.Notices), 1)
 	}
 	if victim != "performance" {
-		expect(t, "verdict", s.Record.Verdict, review.Incomplete)
+		expect(t, "verdict", s.Record.Verdict, review.VerdictIncomplete)
 		return
 	}
 	expect(t, "coverage", s.Record.Coverage, review.CoveragePartial)
 	coreDone := !slices.ContainsFunc(s.Record.Lenses, func(e review.LensEntry) bool { return e.Required && !e.Covered })
-	expect(t, "the verdict is good", s.Record.Verdict == review.Good, coreDone)
+	expect(t, "the verdict is good", s.Record.Verdict == review.VerdictGood, coreDone)
 	expect(t, "the core lenses finished, or the fault stopped them", coreDone || f.fatal, true)
 }
 
@@ -106,7 +106,7 @@ func TestNothingListening(t *testing.T) {
 	url := modeltest.New(&stop, sound).URL
 	stop.run()
 	s := reviewed(t, options(t, shop(t), url))
-	expect(t, "verdict", s.Record.Verdict, review.Incomplete)
+	expect(t, "verdict", s.Record.Verdict, review.VerdictIncomplete)
 	expect(t, "messages", len(s.Notices), 1)
 }
 
@@ -132,7 +132,7 @@ func TestAChangeEightTimesTheContextIsReadWhole(t *testing.T) {
 	})
 	opts := options(t, repo, server.URL)
 	s := begin(t, opts)
-	expect(t, "verdict", until(t, s, done).Record.Verdict, review.Good)
+	expect(t, "verdict", until(t, s, done).Record.Verdict, review.VerdictGood)
 	expectRead(t, s, lines)
 }
 

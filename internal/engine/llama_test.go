@@ -18,7 +18,7 @@ func TestIntegrationLlamaReadsAChangeEightTimesItsContext(t *testing.T) {
 	opts.Picked = []string{"correctness", "security"}
 	s := begin(t, opts)
 	state := until(t, s, done)
-	expect(t, "verdict ("+entry(state, "security").Reason+")", state.Record.Verdict, review.Good)
+	expect(t, "verdict ("+entry(state, "security").Reason+")", state.Record.Verdict, review.VerdictGood)
 	expectRead(t, s, lines)
 	t.Logf("%d parts for each lens, %d requests", entry(state, "security").Parts, state.Record.Usage.Requests)
 }

@@ -179,7 +179,7 @@ func (r *round) record() review.Record {
 	}
 	record := r.run.Record()
 	if r.staleAtEnd {
-		return record.WithSetback(review.StageCapture, review.FilesChanged)
+		return record.Outdated()
 	}
 	return record
 }
@@ -209,7 +209,7 @@ func (r *round) publish() {
 	}
 	if r.run != nil {
 		if r.stale {
-			state.Record = state.Record.WithSetback(review.StageCapture, review.FilesChanged)
+			state.Record = state.Record.Outdated()
 		}
 		state.Verifier, state.Personal = r.run.VerifierProgress(), r.run.Personal()
 		if r.s.opts.Workspace.Preview {

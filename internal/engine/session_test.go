@@ -57,7 +57,9 @@ func TestEachAttemptHasItsOwnDeadline(t *testing.T) {
 func TestQuittingCancelsAndStartingAgainResumes(t *testing.T) {
 	repo := shop(t)
 	s := begin(t, options(t, repo, modeltest.New(t, hangs("security", findsBug)).URL))
-	state := until(t, s, func(s State) bool { return onlyRunning(s, "security") && entry(s, review.Verifier).Status == review.LensOK })
+	state := until(t, s, func(s State) bool {
+		return onlyRunning(s, "security") && entry(s, review.Verifier).Status == review.LensOK
+	})
 	_, err := s.Decide(state.Record.Findings[0].ID, review.Accepted, "")
 	must(t, err)
 	expect(t, "status on quitting", entry(s.Close(), "security").Status, review.LensCancelled)
@@ -91,7 +93,7 @@ func TestDecisionsUndoAndTheUsersOwnFindings(t *testing.T) {
 	must(t, err)
 	own, state, err := s.AddFinding(review.Finding{File: "tax.go", Line: 3, Severity: review.Medium, Title: "The rate is 21"})
 	must(t, err)
-	expect(t, "verdict with the user's own", state.Record.Verdict, review.Nits)
+	expect(t, "verdict with the user's own", state.Record.Verdict, review.VerdictNits)
 	expect(t, "findings in the next run", len(reviewed(t, opts).Record.Findings), 2)
 
 	for _, want := range []string{own + " dismissed", id + " accepted", id + " open"} {
@@ -124,7 +126,7 @@ func TestFilesThatChangeUnderAReviewMakeItIncomplete(t *testing.T) {
 	})
 	s := begin(t, options(t, repo, server.URL))
 	state := until(t, s, done)
-	expect(t, "stale and incomplete", fmt.Sprint(state.Stale, state.Record.Verdict), fmt.Sprint(true, review.Incomplete))
+	expect(t, "stale and incomplete", fmt.Sprint(state.Stale, state.Record.Verdict), fmt.Sprint(true, review.VerdictIncomplete))
 	_, err := s.Export()
 	expect(t, "export refused", err != nil, true)
 }
@@ -151,7 +153,7 @@ func TestABudgetStopsOptionalLensesFirst(t *testing.T) {
 	opts.BudgetTokens = Tokens(tasks[0].Prompt) + Tokens(tasks[1].Prompt) + 500
 	s := reviewed(t, opts)
 	expect(t, "asked", askedOf(server, 0), "correctness security")
-	expect(t, "verdict", s.Record.Verdict, review.Incomplete)
+	expect(t, "verdict", s.Record.Verdict, review.VerdictIncomplete)
 }
 
 func TestAHugeReviewAsksFirst(t *testing.T) {
@@ -167,7 +169,7 @@ func TestAHugeReviewAsksFirst(t *testing.T) {
 	until(t, s, func(s State) bool { return s.Phase == Asking && s.Estimate > askAbove })
 	expect(t, "asked before the yes", askedOf(server, 0), "")
 	s.Proceed()
-	expect(t, "verdict", until(t, s, done).Record.Verdict, review.Good)
+	expect(t, "verdict", until(t, s, done).Record.Verdict, review.VerdictGood)
 }
 
 func TestLookUpsServeTheSnapshotAndNoSecret(t *testing.T) {

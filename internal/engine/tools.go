@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/lensreview/lensreview/internal/base/prompt"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/model"
 	"github.com/lensreview/lensreview/internal/workspace"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // maxToolCalls bounds the look-ups of one attempt.
@@ -65,6 +65,6 @@ func tool[A any](name, description, schema string, run func(A) (string, error)) 
 			return "", fmt.Errorf("the arguments do not fit the schema: %w", err)
 		}
 		found, err := run(arguments)
-		return lenses.Untrusted(found), err
+		return prompt.Untrusted(found), err
 	}}
 }

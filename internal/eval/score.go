@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -189,5 +190,5 @@ func (b Bug) near(f *review.Finding) bool {
 }
 
 func (b Bug) likeness(f *review.Finding) float64 {
-	return f.Likeness(&review.Finding{Body: b.Description, Quote: f.Quote})
+	return words.Likeness(words.ConcernOf(f.Title, f.Body, f.Quote), words.ConcernOf("", b.Description, f.Quote))
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/prompt"
+	"github.com/lensreview/lensreview/internal/base/reply"
 	"github.com/lensreview/lensreview/internal/model"
 	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/lenses"
@@ -48,17 +50,15 @@ func (d *draft) patch(ctx context.Context, f *review.Finding) (change, error) {
 	}
 	_, notes, _ := strings.Cut("\n"+d.Workspace.Team.Lenses[i].Brief, "\n## Fix")
 	notes, _, _ = strings.Cut(notes, "\n## ")
-	prompt := fmt.Sprintf(fixerBrief, lenses.Untrusted(strings.Join([]string{f.File, f.Title, f.Body, f.Fix, lines}, "\n\n")), f.Line, last, strings.TrimSpace(notes))
-	note := store.ScratchNote[patch](d.Workspace.Store, "patch "+d.Model+prompt)
+	question := fmt.Sprintf(fixerBrief, prompt.Untrusted(strings.Join([]string{f.File, f.Title, f.Body, f.Fix, lines}, "\n\n")), f.Line, last, strings.TrimSpace(notes))
+	note := store.ScratchNote[patch](d.Workspace.Store, "patch "+d.Model+question)
 	p := note.Read()
 	if p.Replacement == "" {
-		reply, err := d.Asker.Ask(ctx, model.Request{Role: "fixer", Lens: f.Lens, Model: d.Model, Tail: prompt, Schema: json.RawMessage(fixerSchema)})
+		said, err := d.Asker.Ask(ctx, model.Request{Role: "fixer", Lens: f.Lens, Model: d.Model, Tail: question, Schema: json.RawMessage(fixerSchema)})
 		if err != nil {
 			return nil, err
 		}
-		parts := strings.Split(reply.Content, "</think>")
-		_, object, _ := strings.Cut(parts[len(parts)-1], "{")
-		if err := json.NewDecoder(strings.NewReader("{" + object)).Decode(&p); err != nil {
+		if p, err = readPatch(said.Content); err != nil {
 			return nil, fmt.Errorf("the model's answer cannot be read: %w", err)
 		}
 		if err := note.Update(func(kept *patch) { *kept = p }); err != nil {
@@ -69,4 +69,12 @@ func (d *draft) patch(ctx context.Context, f *review.Finding) (change, error) {
 		return nil, fmt.Errorf("the model left it to you: %s", cmp.Or(p.Reason, "it gave no reason"))
 	}
 	return d.replace(f, p.Replacement)
+}
+
+// readPatch takes the last patch in what a model said.
+func readPatch(said string) (patch, error) {
+	p, err := reply.Find(said, func(p struct{ Replacement, Reason *string }) (int, bool) {
+		return 0, p.Replacement != nil || p.Reason != nil
+	}, "replacement")
+	return patch{*cmp.Or(p.Replacement, new("")), *cmp.Or(p.Reason, new(""))}, err
 }

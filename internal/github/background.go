@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/receipt"
-	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/lenses"
 	"github.com/lensreview/lensreview/review"
@@ -45,7 +45,7 @@ func (p *Pull) Amend(change *review.Change, opts *review.Options) {
 	const longestDescription = 4000
 	b := &p.background
 	opts.Background.Public = !p.Base.Repo.Private
-	opts.Background.Messages = slices.Insert(opts.Background.Messages, 0, report.Clip(secret.Mask(p.Title+"\n\n"+p.Body), longestDescription))
+	opts.Background.Messages = slices.Insert(opts.Background.Messages, 0, phrase.Clip(secret.Mask(p.Title+"\n\n"+p.Body), longestDescription))
 	opts.Background.Specs = slices.Concat(opts.Background.Specs, b.issues)
 	opts.Checks = append(opts.Checks, b.gates, b.graded())
 	opts.Inherited = b.decisions
@@ -74,7 +74,7 @@ func (p *Pull) readIssues(ctx context.Context) (docs []lenses.Document) {
 		case err != nil && status(err) != http.StatusNotFound:
 			p.notice(fmt.Sprintf("issue #%d was not read: %v", n, err))
 		case err == nil && issue.Pull == nil:
-			docs = append(docs, lenses.Document{Name: fmt.Sprint("issue #", n), Text: report.Clip(secret.Mask(issue.Title+"\n\n"+issue.Body), longest)})
+			docs = append(docs, lenses.Document{Name: fmt.Sprint("issue #", n), Text: phrase.Clip(secret.Mask(issue.Title+"\n\n"+issue.Body), longest)})
 		}
 	}
 	return docs

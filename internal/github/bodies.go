@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/review"
@@ -26,7 +27,7 @@ func paragraphs(texts ...string) string {
 
 // postable returns as much of a finding as a comment shows and remembers.
 func postable(f *review.Finding) review.Finding {
-	short := func(text string, most int) string { return report.Clip(secret.Mask(text), most) }
+	short := func(text string, most int) string { return phrase.Clip(secret.Mask(text), most) }
 	return review.Finding{
 		ID: f.ID, File: f.File, Line: f.Line, Severity: f.Severity, Lens: f.Lens, Tags: f.Tags, Category: f.Category, Rule: f.Rule,
 		Title: short(f.Title, 300), Body: short(f.Body, 3000), Fix: short(f.Fix, 1000), Quote: short(f.Quote, 4000),
@@ -53,7 +54,7 @@ func threadBody(e *entry, suggestion string) string {
 		suggestion = ""
 	}
 	return paragraphs(note, severityMark(f.Severity)+" "+report.Inline(f.Title), report.Explanation(&f), suggestion, e.conflict(),
-		"<sub>"+report.Inline(report.Clip(strings.Join(f.Tags, ", "), 300)+" · "+f.ID)+"</sub>", marker(threadMarker, threadMemo{Finding: f}))
+		"<sub>"+report.Inline(phrase.Clip(strings.Join(f.Tags, ", "), 300)+" · "+f.ID)+"</sub>", marker(threadMarker, threadMemo{Finding: f}))
 }
 
 func (e *entry) conflict() string {
@@ -85,7 +86,7 @@ func (last summaryMemo) next(head string, record *review.Record) summaryMemo {
 	}
 	m.Rounds = append(slices.Clone(m.Rounds), fmt.Sprintf("Round %d at %.7s · %s", m.Round, head, report.VerdictLine(record, report.Gate{})))
 	for i, line := range m.Rounds {
-		m.Rounds[i] = report.Clip(line, longestLine)
+		m.Rounds[i] = phrase.Clip(line, longestLine)
 	}
 	return m
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lensreview/lensreview/internal/report"
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/review"
 )
@@ -30,7 +30,7 @@ func gateFinding(rule, title, said, link string) review.Finding {
 	const longest = 1000
 	return review.Finding{
 		Severity: review.High, Rule: rule, Title: secret.Mask(title),
-		Quote: report.Clip(secret.Mask(strings.TrimSpace(said)), longest), Body: secret.Mask(link),
+		Quote: phrase.Clip(secret.Mask(strings.TrimSpace(said)), longest), Body: secret.Mask(link),
 	}
 }
 

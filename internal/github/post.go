@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/clock"
 	"github.com/lensreview/lensreview/internal/hint"
-	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -52,12 +52,12 @@ func (p *Pull) Post(ctx context.Context, record *review.Record, change *review.C
 	}
 	url, err := p.postSummary(ctx, said.summaryComment, summaryBody(record, plan.entries, memo, moved))
 	if err != nil {
-		return "", fmt.Errorf("the summary, after %s went up: %w", report.Count(len(plan.comments), "line comment"), err)
+		return "", fmt.Errorf("the summary, after %s went up: %w", phrase.Count(len(plan.comments), "line comment"), err)
 	}
 	if err := p.editThreads(ctx, plan.edits); err != nil {
 		return "", fmt.Errorf("the edits to earlier threads, after the summary went up: %w", err)
 	}
-	return fmt.Sprintf("posted round %d, with %s: %s", memo.Round, report.Count(len(plan.comments), "new thread"), cmp.Or(url, p.URL)), nil
+	return fmt.Sprintf("posted round %d, with %s: %s", memo.Round, phrase.Count(len(plan.comments), "new thread"), cmp.Or(url, p.URL)), nil
 }
 
 func (p *Pull) postReview(ctx context.Context, comments []lineComment, round int) error {

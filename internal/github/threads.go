@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lensreview/lensreview/internal/report"
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/review"
 )
@@ -130,7 +130,7 @@ func (p *Pull) thread(node threadNode) thread {
 	if !t.ours { // of another's marker, nothing is believed that the words could not say as well
 		words := withoutNotes().ReplaceAllString(secret.Mask(first.Body), "")
 		title, _, _ := strings.Cut(strings.TrimSpace(words), "\n")
-		t.finding = review.Finding{Lens: "thread", Severity: grade(words), Title: report.Clip(title, 160), Body: report.Clip(strings.TrimSpace(words), 4000)}
+		t.finding = review.Finding{Lens: "thread", Severity: grade(words), Title: phrase.Clip(title, 160), Body: phrase.Clip(strings.TrimSpace(words), 4000)}
 	}
 	t.finding.File, t.finding.Line, t.finding.EndLine = node.Path, cmp.Or(node.Line, node.OriginalLine), 0
 	return t

@@ -178,7 +178,7 @@ func (rs *Reviews) get(ctx context.Context, id string) (*hosted, error) {
 			return h, err
 		}
 	}
-	return nil, hint.With(errors.New(review.FilesChanged), "start a new review; lenses that finished will not read unchanged files again")
+	return nil, hint.With(workspace.ErrChanged, "start a new review; lenses that finished will not read unchanged files again")
 }
 
 // drive lends a review's run to do, and then keeps its journal.

@@ -14,8 +14,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lensreview/lensreview/internal/secret"
 	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/lensreview/lensreview/internal/base/reply"
+	"github.com/lensreview/lensreview/internal/secret"
 )
 
 // endpoint is an OpenAI-compatible server.
@@ -111,14 +113,14 @@ func (x *exchange) do(req *http.Request) error {
 		return x.unreachable(err)
 	}
 	defer resp.Body.Close()
-	if x.body, err = io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes+1)); err != nil {
+	if x.body, err = io.ReadAll(io.LimitReader(resp.Body, reply.Limit+1)); err != nil {
 		return x.unreachable(err)
 	}
-	if len(x.body) > maxAnswerBytes {
-		return errAnswerTooLong
+	if len(x.body) > reply.Limit {
+		return reply.ErrTooLong
 	}
-	var reply struct{ Error json.RawMessage }
-	if resp.StatusCode < 300 && (json.Unmarshal(x.body, &reply) != nil || !isSet(reply.Error)) {
+	var answer struct{ Error json.RawMessage }
+	if resp.StatusCode < 300 && (json.Unmarshal(x.body, &answer) != nil || !isSet(answer.Error)) {
 		return nil
 	}
 	return complaint{

@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/secret"
 )
 
@@ -148,14 +148,5 @@ func isSet(value json.RawMessage) bool { return len(value) > 0 && string(value) 
 // excerpt makes outside text fit for an error.
 func excerpt(text string) string {
 	const most = 300
-	text = strings.Join(strings.Fields(secret.Mask(text[:min(len(text), 10*most)])), " ")
-	if len(text) > most {
-		return strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	return text
+	return phrase.Clip(strings.Join(strings.Fields(secret.Mask(phrase.Cut(text, 10*most))), " "), most)
 }
-
-// maxAnswerBytes bounds what a server or an agent program may send back.
-const maxAnswerBytes = 4 << 20
-
-var errAnswerTooLong = errors.New("the answer is over the limit of 4 MB")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lensreview/lensreview/internal/base/reply"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/model/modeltest"
 )
@@ -47,7 +48,7 @@ func TestFailures(t *testing.T) {
 		{"a refusal", choice(`"message":{"refusal":"I cannot"}`), "failed", 1, "I cannot"},
 		{"a filtered answer", choice(`"message":{"content":"{}"},"finish_reason":"content_filter"`), "failed", 1, "filter"},
 		{"an error in mid-answer", choice(`"message":{"content":"{}"},"finish_reason":"error","error":{"message":"upstream"}`), "failed", 1, "upstream"},
-		{"an answer over the limit", modeltest.Answer(strings.Repeat("x", maxAnswerBytes)), "failed", 1, "4 MB"},
+		{"an answer over the limit", modeltest.Answer(strings.Repeat("x", reply.Limit)), "failed", 1, "4 MB"},
 		{"length, with more room too", modeltest.Response{Content: "{", FinishReason: "length"}, "too large", 2, "out of room"},
 		{"content in parts", choice(`"message":{"content":[{"type":"text","text":"{}"}]}`), "ok", 1, ""},
 		{"blank lines first", raw(200, "\n\n"+`{"choices":[{"message":{"content":"{}"}}],"error":null}`), "ok", 1, ""},

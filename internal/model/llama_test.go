@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lensreview/lensreview/internal/base/prompt"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/model/noise"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 type lensAnswer struct {
@@ -31,7 +31,7 @@ func askLlama(t *testing.T, c *Client, req Request) lensAnswer {
 func TestIntegrationLlamaKeepsToTheSchema(t *testing.T) {
 	url := noise.Serve(t, noise.Inventor, 4096)
 	routing := question()
-	routing.Schema = lenses.RouterPrompt(lenses.Subject{}, nil, 1).Schema
+	routing.Schema = prompt.RouterSchema()
 	for _, provider := range []string{"", "llama.cpp"} {
 		c := newClient(t, Config{Provider: provider, BaseURL: url})
 		for _, req := range []Request{question(), withTool(question(), "text"), withTool(routing, "text")} {

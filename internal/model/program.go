@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/reply"
 	"github.com/lensreview/lensreview/internal/proc"
 )
 
@@ -59,8 +60,8 @@ func (p *program) send(ctx context.Context, c *conversation, d dialect) (turn, e
 	t := turn{content: out.content, usage: out.usage}
 	t.usage.Requests = 1
 	switch {
-	case errors.Is(err, proc.ErrTooMuchOutput) || len(out.content) > maxAnswerBytes:
-		return t, errAnswerTooLong
+	case errors.Is(err, proc.ErrTooMuchOutput) || len(out.content) > reply.Limit:
+		return t, reply.ErrTooLong
 	case err != nil && out.failure == "":
 		out.failure = err.Error()
 	case result.Exit != 0 && out.failure == "":
@@ -88,7 +89,7 @@ func (p *program) command(dir string, c *conversation, d dialect) (proc.Command,
 	}
 	return proc.Command{
 		Path: path, Args: append(args, agent.last...), Dir: empty, Env: append(slices.Clone(p.environ), "PWD="+empty),
-		Stdin: strings.NewReader(withoutMentions(c.transcript(d))), MaxOutput: maxAnswerBytes,
+		Stdin: strings.NewReader(withoutMentions(c.transcript(d))), MaxOutput: reply.Limit,
 	}, err
 }
 

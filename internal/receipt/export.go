@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/store"
@@ -56,5 +57,5 @@ func Warnings(ctx context.Context, w *workspace.Workspace, m *Match) (warnings [
 	if err != nil || len(s.Untracked) == 0 {
 		return warnings
 	}
-	return append(warnings, "reviewed but still untracked, and verify will fail if the commit leaves them out: "+some(s.Untracked, ", "))
+	return append(warnings, "reviewed but still untracked, and verify will fail if the commit leaves them out: "+phrase.Some(s.Untracked, mostNamed, ", "))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -94,16 +95,7 @@ func noMatch(id *capture.Identity, nearest *Match) error {
 	if len(lines) == 0 {
 		return hint.With(fmt.Errorf("%w: the record %s is of another text of the same files", ErrNoMatch, nearest.Source), remedy)
 	}
-	return hint.With(fmt.Errorf("%w: against the record %s, %s", ErrNoMatch, nearest.Source, some(lines, "; ")), remedy)
-}
-
-// some joins the first few of a list, and counts the rest.
-func some(items []string, separator string) string {
-	const most = 20
-	if len(items) <= most {
-		return strings.Join(items, separator)
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
+	return hint.With(fmt.Errorf("%w: against the record %s, %s", ErrNoMatch, nearest.Source, phrase.Some(lines, mostNamed, "; ")), remedy)
 }
 
 // differences has one phrase for each file that is not as it was reviewed.
@@ -130,3 +122,6 @@ func differences(reviewed, now []review.File) (phrases []string) {
 	slices.Sort(phrases)
 	return phrases
 }
+
+// mostNamed is how many files a message names.
+const mostNamed = 20

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/hint"
-	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
@@ -53,7 +53,7 @@ func Verify(ctx context.Context, w *workspace.Workspace, t workspace.Target, fro
 		return verified, err
 	}
 	if m != nil && len(m.extra) > 0 {
-		return nil, hint.With(fmt.Errorf("%w: beyond merging its branch, %.12s changes %s", ErrNoMatch, id.HeadSHA, some(m.extra, ", ")),
+		return nil, hint.With(fmt.Errorf("%w: beyond merging its branch, %.12s changes %s", ErrNoMatch, id.HeadSHA, phrase.Some(m.extra, mostNamed, ", ")),
 			"make those edits, or resolve those conflicts, on the branch, and review it again")
 	}
 	return nil, s.failure(ctx, explained)
@@ -162,5 +162,5 @@ func policyNote(team config.Team) string {
 
 func coverageNote(id *capture.Identity, commits int) string {
 	return fmt.Sprintf("the base is HEAD itself, so the record's base was used: it covers %.12s..%.12s (%s)",
-		id.BaseSHA, id.HeadSHA, report.Count(commits, "commit"))
+		id.BaseSHA, id.HeadSHA, phrase.Count(commits, "commit"))
 }

@@ -26,7 +26,7 @@ func recordOf(text string) *review.Record {
 	dismissed := f
 	dismissed.Triage = review.Triage{State: review.Dismissed, By: text, Reason: text}
 	return &review.Record{
-		Branch: text, BaseRef: text, Files: []review.File{{Path: "a b/é.go"}}, Missing: []string{text}, Verdict: review.Incomplete,
+		Branch: text, BaseRef: text, Files: []review.File{{Path: "a b/é.go"}}, Missing: []string{text}, Verdict: review.VerdictIncomplete,
 		Lenses: []review.LensEntry{{Lens: text, Reason: text}}, Checks: []review.Check{{Tool: text, Reason: text}},
 		Findings: []review.Finding{f, dismissed, {ID: "f-2", Severity: review.Low, Lens: "checks/ci", Title: "Nowhere"}},
 	}

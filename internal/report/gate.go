@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -28,11 +29,11 @@ type Gate struct {
 // Judge returns the gate of a record, which findings of severity failOn fail.
 func Judge(r *review.Record, failOn review.Severity) Gate {
 	switch failing := len(r.Failing(failOn)); {
-	case r.Verdict == review.Blocked || r.Verdict == review.Changes:
+	case r.Verdict == review.VerdictBlocked || r.Verdict == review.VerdictChanges:
 		return Gate{ExitFindings, "the verdict is " + string(r.Verdict)}
 	case failing > 0:
-		return Gate{ExitFindings, fmt.Sprintf("%s at or above %s (fail-on) not dismissed", Count(failing, "finding"), failOn)}
-	case r.Verdict == review.Incomplete:
+		return Gate{ExitFindings, fmt.Sprintf("%s at or above %s (fail-on) not dismissed", phrase.Count(failing, "finding"), failOn)}
+	case r.Verdict == review.VerdictIncomplete:
 		return Gate{ExitIncomplete, "the review is incomplete"}
 	}
 	return Gate{}
@@ -51,7 +52,7 @@ func VerdictLine(r *review.Record, g Gate) string {
 	if covered, of := r.Covered(); of > 0 {
 		parts = append(parts, fmt.Sprintf("%d/%d lenses covered", covered, of))
 	}
-	parts = append(parts, Count(r.UnreadFiles(), "file")+" read by no lens")
+	parts = append(parts, phrase.Count(r.UnreadFiles(), "file")+" read by no lens")
 	if g.Exit != ExitPassed {
 		parts = append(parts, fmt.Sprintf("exit %d: %s", g.Exit, g.Cause))
 	}
@@ -90,12 +91,4 @@ func base(r *review.Record) string {
 		return r.BaseRef
 	}
 	return fmt.Sprintf("%s (%.12s)", r.BaseRef, r.BaseSHA)
-}
-
-// Count returns a number with its noun, in the plural if it takes one.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

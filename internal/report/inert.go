@@ -81,11 +81,3 @@ func Fenced(info, code string) string {
 	fence := strings.Repeat("`", longest+1)
 	return fence + info + "\n" + code + "\n" + fence
 }
-
-// Clip cuts text to about so many bytes, and shows that it did.
-func Clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}

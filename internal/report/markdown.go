@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -34,7 +35,7 @@ func Overview(r *review.Record, g Gate) string {
 	verdict, rest, _ := strings.Cut(strings.TrimPrefix(VerdictLine(r, g), "verdict: "), " · ")
 	blocks := []string{
 		"## Verdict: " + Inline(verdict),
-		"**Coverage " + Inline(string(r.Coverage)) + "** · " + Inline(rest) + " · " + Inline(Count(len(r.Files), "file")+" against "+base(r)),
+		"**Coverage " + Inline(string(r.Coverage)) + "** · " + Inline(rest) + " · " + Inline(phrase.Count(len(r.Files), "file")+" against "+base(r)),
 	}
 	if len(r.Files) > 0 {
 		rows := each(r.Lenses, func(e review.LensEntry) string {
@@ -51,7 +52,7 @@ func Overview(r *review.Record, g Gate) string {
 
 // Headline returns a finding's severity, title and place, as a line of Markdown.
 func Headline(f *review.Finding) string {
-	return fmt.Sprintf("**%s** %s · %s", f.Severity, Inline(Clip(f.Title, 300)), Inline(Clip(Place(f), 300)))
+	return fmt.Sprintf("**%s** %s · %s", f.Severity, Inline(phrase.Clip(f.Title, 300)), Inline(phrase.Clip(Place(f), 300)))
 }
 
 // Explanation returns a finding's body and fix in Markdown.
@@ -63,7 +64,7 @@ func Explanation(f *review.Finding) string {
 }
 
 func row(name, status, facts string) string {
-	return "| " + Inline(name) + " | " + Inline(status) + " | " + Inline(Clip(facts, 200)) + " |"
+	return "| " + Inline(name) + " | " + Inline(status) + " | " + Inline(phrase.Clip(facts, 200)) + " |"
 }
 
 func list(title string, items []string) []string {
@@ -71,6 +72,6 @@ func list(title string, items []string) []string {
 		return nil
 	}
 	return []string{"### " + title, strings.Join(each(items, func(item string) string {
-		return "- " + Inline(Clip(strings.TrimPrefix(item, "- "), 600))
+		return "- " + Inline(phrase.Clip(strings.TrimPrefix(item, "- "), 600))
 	}), "\n")}
 }

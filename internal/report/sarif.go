@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -83,7 +84,7 @@ func sarif(r *review.Record) string {
 	}
 	findings := r.Failing(review.Nit)
 	if len(findings) > mostResults {
-		left := Count(len(findings)-mostResults, "minor finding") + " did not fit; --format json lists them all"
+		left := phrase.Count(len(findings)-mostResults, "minor finding") + " did not fit; --format json lists them all"
 		findings, invocation.Notifications = findings[:mostResults], append(invocation.Notifications, sarifNotice{"warning", sarifText{left}})
 	}
 	driver, described := sarifDriver{Name: "lensreview", Rules: []sarifRule{}}, map[string]bool{}
@@ -103,7 +104,7 @@ func sarif(r *review.Record) string {
 
 // sarifRuleOf describes a rule from the worst of its findings.
 func sarifRuleOf(f *review.Finding) sarifRule {
-	name := Clip(Line(rule(f)), 200)
+	name := phrase.Clip(Line(rule(f)), 200)
 	described := sarifRule{
 		ID: rule(f), Short: sarifText{name}, Full: sarifText{"Reported by lensreview as " + name + "."},
 		Help: sarifText{"Mend what the alert describes, or give its id to lensreview triage dismiss."},

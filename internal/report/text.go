@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -74,7 +75,7 @@ func Brief(r *review.Record, g Gate) string {
 }
 
 func heading(r *review.Record) string {
-	line := Count(len(r.Files), "file") + " against " + base(r)
+	line := phrase.Count(len(r.Files), "file") + " against " + base(r)
 	if r.Branch != "" {
 		line = r.Branch + ": " + line
 	}
@@ -143,7 +144,7 @@ func marks(f *review.Finding) []string {
 	} else if v != nil {
 		all = append(all, string(v.Outcome))
 	}
-	if f.History != "" && f.History != review.New {
+	if f.History != "" && f.History != review.HistoryNew {
 		all = append(all, string(f.History))
 	}
 	if f.Triage.State == review.Accepted {
@@ -185,7 +186,7 @@ func lensFacts(e review.LensEntry) (status, details string) {
 	}
 	var facts []string
 	if e.Findings != nil && e.Status == review.LensOK {
-		facts = append(facts, Count(*e.Findings, "finding"))
+		facts = append(facts, phrase.Count(*e.Findings, "finding"))
 	}
 	if e.Relabeled {
 		facts = append(facts, "relabeled")
@@ -200,7 +201,7 @@ func lensFacts(e review.LensEntry) (status, details string) {
 		facts = append(facts, fmt.Sprintf("try %d/%d", e.Attempt, e.MaxAttempts))
 	}
 	if e.Scope != nil && !e.Scope.Full {
-		facts = append(facts, "on "+Count(len(e.Scope.Spans), "place"))
+		facts = append(facts, "on "+phrase.Count(len(e.Scope.Spans), "place"))
 	}
 	facts = slices.DeleteFunc(append(facts, e.Model, e.Reason), func(s string) bool { return s == "" })
 	return status, strings.Join(facts, ", ")
@@ -214,7 +215,7 @@ func checkFacts(c review.Check) string {
 	if c.Findings == nil {
 		return c.Reason
 	}
-	return strings.TrimSuffix(Count(*c.Findings, "finding")+", "+c.Reason, ", ")
+	return strings.TrimSuffix(phrase.Count(*c.Findings, "finding")+", "+c.Reason, ", ")
 }
 
 // unreadLines lists the excluded files, and the others that no lens read unless the review is of checks alone.
@@ -235,7 +236,7 @@ func few(lines []string) []string {
 }
 
 func usageLine(u review.Usage) string {
-	line := fmt.Sprintf("usage: %s, %d tokens in, %d out", Count(u.Requests, "request"), u.InputTokens, u.OutputTokens)
+	line := fmt.Sprintf("usage: %s, %d tokens in, %d out", phrase.Count(u.Requests, "request"), u.InputTokens, u.OutputTokens)
 	if u.CostUSD > 0 {
 		line += fmt.Sprintf(", $%.4f", u.CostUSD)
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/lensreview/lensreview/lenses"
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -17,7 +17,7 @@ func (s Subject) copies(hits map[string][]Hit) {
 	}
 	first := map[string]place{}
 	for _, f := range s.Readable() {
-		if _, parsed := hits[f.NewPath]; !parsed || lenses.IsTest(f.NewPath) {
+		if _, parsed := hits[f.NewPath]; !parsed || classify.IsTest(f.NewPath) {
 			continue
 		}
 		var texts []string

@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/folder"
-	"github.com/lensreview/lensreview/lenses"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -75,7 +75,7 @@ func Find(s Subject) (Result, error) {
 		if err != nil {
 			return result, err
 		}
-		if !lenses.IsTest(f.NewPath) {
+		if !classify.IsTest(f.NewPath) {
 			hits = slices.Concat(hits, s.facts(&f, tree), scopes.unused(&f, tree))
 		}
 		tree.Release()
@@ -118,7 +118,7 @@ func (r *rule) compile(l syntax.Language) (*syntax.Query, error) {
 
 func match(rules []*rule, path string, tree *syntax.Tree, changed string) (hits []Hit, err error) {
 	for _, r := range rules {
-		if r.skipsTests && lenses.IsTest(path) || r.when != nil && !r.when.MatchString(changed) {
+		if r.skipsTests && classify.IsTest(path) || r.when != nil && !r.when.MatchString(changed) {
 			continue
 		}
 		q, err := r.compile(tree.Language)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/blob"
+	"github.com/lensreview/lensreview/internal/base/frontmatter"
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/folder"
 	"github.com/lensreview/lensreview/internal/hint"
@@ -43,13 +45,14 @@ func load(home folder.Folder, dir string) (s Skill, err error) {
 func (s *Skill) parse(data []byte) (err error) {
 	name, text := s.Folder.Name(File), folder.Text(data)
 	// Skills in use often have front matter that is not quite YAML, so only its limits are held against it.
-	if err := yamlfile.Parse(name, "\n"+lenses.FrontMatter(text)).Err(); errors.Is(err, yamlfile.ErrLimit) {
+	front, _, _ := frontmatter.Cut(text)
+	if err := yamlfile.Parse(name, "\n"+front).Err(); errors.Is(err, yamlfile.ErrLimit) {
 		return err
 	}
 	if s.Lens, err = lenses.Parse(text); err != nil {
 		return hint.With(fmt.Errorf("%s:%s", name, strings.TrimPrefix(err.Error(), "line ")), "correct the file; docs/lenses.md shows a whole one")
 	}
-	s.Lens.Blob = lenses.BlobID(data)
+	s.Lens.Blob = blob.ID(data)
 	files, err := s.Folder.List()
 	stamps := sha256.New()
 	for _, f := range files {

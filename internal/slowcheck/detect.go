@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/capture"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // detection is a row of the table of commands that a repository is taken to have.
@@ -61,7 +61,7 @@ func pythonTests(changed, all []string) []string {
 func rustModules(changed, _ []string) (filters []string) {
 	for _, file := range changed {
 		name := strings.TrimSuffix(path.Base(strings.TrimSuffix(file, "/mod.rs")), ".rs")
-		if name == "lib" || name == "main" || lenses.IsTest(file) {
+		if name == "lib" || name == "main" || classify.IsTest(file) {
 			return []string{""}
 		}
 		filters = append(filters, name+"::")
@@ -78,7 +78,7 @@ func (s *Subject) detect() (all []command) {
 		return names
 	}
 	for _, d := range detectionTable() {
-		changed := s.changed(func(path string) bool { return matchesAny(d.reads, path) && lenses.IsCode(path) })
+		changed := s.changed(func(path string) bool { return matchesAny(d.reads, path) && classify.IsCode(path) })
 		if len(changed) == 0 {
 			continue
 		}

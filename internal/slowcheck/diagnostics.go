@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/depend"
 	"github.com/lensreview/lensreview/internal/clock"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/workspace"
-	"github.com/lensreview/lensreview/lenses"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -37,7 +38,7 @@ func LanguageServers(s *Subject) []Check {
 	}
 	jobs, unserved := code.Assign(d.table, s.Workspace.Root(), d.changed)
 	for _, file := range unserved {
-		if _, ok := d.table.Usual(file); ok && lenses.IsCode(file) {
+		if _, ok := d.table.Usual(file); ok && classify.IsCode(file) {
 			err := code.NoServer(d.table, file)
 			d.say(fmt.Sprintf("%v (%s)", err, hint.Of(err)))
 		}
@@ -138,7 +139,8 @@ func (d *diagnosis) dependentsByName() []string {
 	}
 	change := d.Snapshot.Change
 	change.Read = d.Snapshot.Unmasked
-	return change.Dependents(all)
+	depends := depend.On(change.Readable(), change.Read)
+	return slices.DeleteFunc(all, func(path string) bool { return !depends(&diffparse.File{NewPath: path}) })
 }
 
 func (d *diagnosis) ask(ctx context.Context, pool *lsp.Pool, job code.Job) (result review.CheckResult, err error) {

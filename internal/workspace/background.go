@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
+	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/capture/gitrepo"
 	"github.com/lensreview/lensreview/internal/hint"
@@ -29,8 +31,7 @@ func (w *Workspace) Background(ctx context.Context, s *Snapshot, specFile string
 		return b, err
 	}
 	for _, c := range commits {
-		message := secret.Mask(c.Message)
-		b.Messages = append(b.Messages, strings.ToValidUTF8(message[:min(len(message), longestMessage)], ""))
+		b.Messages = append(b.Messages, phrase.Cut(secret.Mask(c.Message), longestMessage))
 	}
 	for _, d := range w.Team.HouseRules {
 		b.HouseRules = append(b.HouseRules, lenses.Document{Name: d.Name, Text: secret.Mask(d.Text)})
@@ -82,7 +83,7 @@ var (
 
 func looksLikeSpec(name string) bool {
 	return slices.Contains([]string{".md", ".markdown", ".txt", ".rst", ".adoc"}, path.Ext(name)) &&
-		slices.ContainsFunc(lenses.Words(name), func(word string) bool { return slices.Contains(specWords, word) })
+		slices.ContainsFunc(words.Split(name), func(word string) bool { return slices.Contains(specWords, word) })
 }
 
 // specsNamed returns the repository's spec and issue files that the commit messages or the branch's name point to.

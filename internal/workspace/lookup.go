@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/lensreview/lensreview/internal/base/phrase"
 )
 
 // Bounds on one look-up.
@@ -88,7 +90,7 @@ func within(glob, name string) bool {
 func shorten(line string) string {
 	line = strings.TrimRight(line, "\r\n")
 	if len(line) > widestLine {
-		return strings.ToValidUTF8(line[:widestLine], "") + " [line cut]"
+		return phrase.Cut(line, widestLine) + " [line cut]"
 	}
 	return line
 }

@@ -2,17 +2,16 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/capture/gitrepo"
 	"github.com/lensreview/lensreview/internal/store"
-	"github.com/lensreview/lensreview/lenses"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -83,7 +82,7 @@ func packagesOf(manifest string) string {
 }
 
 func changesManifest(s *Snapshot) bool {
-	return slices.ContainsFunc(s.Files, func(f review.File) bool { return packagesOf(f.Path) != "" || lenses.IsLock(f.Path) })
+	return slices.ContainsFunc(s.Files, func(f review.File) bool { return packagesOf(f.Path) != "" || classify.IsLock(f.Path) })
 }
 
 // Close removes a copy. In the working tree it names the files that have appeared, and keeps out of the change those that are inert or binary.
@@ -119,7 +118,7 @@ func (s *Site) Close(ctx context.Context) (notices []string, err error) {
 func (s *Site) isByproduct(name string) bool {
 	full := filepath.Join(s.Dir, name)
 	info, err := os.Lstat(full)
-	return err == nil && info.Mode().IsRegular() && (lenses.IsInert(name) || gitrepo.IsBinaryFile(full))
+	return err == nil && info.Mode().IsRegular() && (classify.IsInert(name) || gitrepo.IsBinaryFile(full))
 }
 
 func leftNotice(names []string) []string {
@@ -132,9 +131,5 @@ func naming(notice string, names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	notice += strings.Join(names[:min(len(names), most)], ", ")
-	if len(names) > most {
-		notice += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	return []string{notice}
+	return []string{notice + phrase.Some(names, most, ", ")}
 }

@@ -136,6 +136,9 @@ func (t Target) From(base string) Target {
 	return t
 }
 
+// ErrChanged is the error for going on with a review whose target no longer [Workspace.Matches].
+var ErrChanged = errors.New("the files have changed since the review began")
+
 // Matches reports whether the target is still the change with that fingerprint. Committing it does not end that.
 func (w *Workspace) Matches(ctx context.Context, t Target, baseSHA, fingerprint string) bool {
 	return t.Fixed() || w.Repo != nil && slices.ContainsFunc([]Target{t, t.From(baseSHA)}, func(t Target) bool {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/internal/code/syntax"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // facts is what one blob declares and uses. Its tables are searched as they are stored, so a warm index decodes almost nothing.
@@ -114,7 +114,7 @@ func wordTable(symbols []*syntax.Symbol, uses []syntax.Use) (table, []uint16) {
 	postings, split, lengths := map[string][]byte{}, map[string][]string{}, make([]uint16, len(symbols))
 	words := func(name string) []string {
 		if split[name] == nil {
-			split[name] = lenses.Words(name)
+			split[name] = words.Split(name)
 		}
 		return split[name]
 	}

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/code/syntax"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // mostFollowed bounds the symbols that are followed at each depth.
@@ -126,7 +126,7 @@ func (r *radius) follow(s Symbol, level int) (users []Symbol) {
 		read := Read{Line: u.Line, EndLine: u.Line, Uses: []string{s.Qualified()}, Guess: u.Guess}
 		if in, ok := Holder(r.symbols[u.File], u.Line); ok {
 			read.Line, read.EndLine, read.In = in.Line, in.EndLine, in.Qualified()
-			if !r.seen[in] && !u.Guess && !lenses.IsTest(u.File) {
+			if !r.seen[in] && !u.Guess && !classify.IsTest(u.File) {
 				r.seen[in], users = true, append(users, in)
 			}
 		}
@@ -149,7 +149,7 @@ func (r *radius) follow(s Symbol, level int) (users []Symbol) {
 func (r *radius) note(file string, level int, read Read, weight int) {
 	d := r.dependents[file]
 	if d == nil {
-		d = &Dependent{File: file, Depth: level, Test: lenses.IsTest(file)}
+		d = &Dependent{File: file, Depth: level, Test: classify.IsTest(file)}
 		r.dependents[file] = d
 	}
 	if d.Depth != level {

@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lensreview/lensreview/lenses"
+	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/words"
 )
 
 // Hit is a symbol that a search found.
@@ -24,8 +25,8 @@ type document struct {
 
 // Search ranks symbols by BM25 over the words of identifiers, and returns the best few and how many matched.
 func (x *Index) Search(query string, most int) (hits []Hit, total int) {
-	words := lenses.Words(query)
-	scores := x.score(slices.Compact(slices.Sorted(slices.Values(words))))
+	terms := words.Split(query)
+	scores := x.score(slices.Compact(slices.Sorted(slices.Values(terms))))
 	ranked := make([]document, 0, len(scores))
 	for d := range scores {
 		ranked = append(ranked, d)
@@ -40,10 +41,10 @@ func (x *Index) Search(query string, most int) (hits []Hit, total int) {
 			symbols[d.file] = d.file.symbols()
 		}
 		hit := Hit{symbols[d.file][d.row], scores[d]}
-		if slices.Equal(lenses.Words(hit.Name), words) || slices.Equal(lenses.Words(hit.Qualified()), words) {
+		if slices.Equal(words.Split(hit.Name), terms) || slices.Equal(words.Split(hit.Qualified()), terms) {
 			hit.Score *= 1.5
 		}
-		if lenses.IsTest(hit.File) {
+		if classify.IsTest(hit.File) {
 			hit.Score *= 0.7
 		}
 		hit.Score = math.Round(hit.Score*100) / 100
@@ -53,7 +54,7 @@ func (x *Index) Search(query string, most int) (hits []Hit, total int) {
 	return hits[:min(len(hits), most)], len(ranked)
 }
 
-func (x *Index) score(words []string) map[document]float64 {
+func (x *Index) score(terms []string) map[document]float64 {
 	const k1, b = 1.2, 0.3 // length counts for little, or constants would beat every function
 	var documents, length float64
 	for _, f := range x.files {
@@ -62,7 +63,7 @@ func (x *Index) score(words []string) map[document]float64 {
 		}
 	}
 	scores := map[document]float64{}
-	for _, word := range words {
+	for _, word := range terms {
 		counts := map[document]float64{}
 		for _, f := range x.files {
 			for posting := range strings.FieldsSeq(strings.Join(f.Words.find(word), "")) {

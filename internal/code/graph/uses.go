@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/internal/code/syntax"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // Use is a line that calls or mentions a symbol.
@@ -129,7 +129,7 @@ func (t *tracer) byName() {
 		near[e.from] = true
 	}
 	// A name such as "close" is also the standard library's. One such as "closeIdleConns" is not.
-	distinctive := alone && len(lenses.Words(t.Name)) > 1
+	distinctive := alone && len(words.Split(t.Name)) > 1
 	for _, f := range candidates {
 		knowsOwner := t.Owner != "" && f.Uses.has(t.Owner)
 		related := f.module() == t.home || knowsOwner || nearest[f.module()] ||

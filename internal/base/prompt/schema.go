@@ -1,4 +1,4 @@
-package lenses
+package prompt
 
 import (
 	"encoding/json"
@@ -43,16 +43,19 @@ func answerProperties() []property {
 	}
 }
 
-func answerSchema() json.RawMessage { return json.RawMessage(object(answerProperties()...)) }
+// AnswerSchema returns the JSON Schema of a lens's answer.
+func AnswerSchema() json.RawMessage { return json.RawMessage(object(answerProperties()...)) }
 
-func routerSchema() json.RawMessage {
+// RouterSchema returns that of the router's.
+func RouterSchema() json.RawMessage {
 	step := object(property{"lens", textType}, property{"rung", integerType}, property{"scope", scopeType}, property{"reason", textType})
 	return json.RawMessage(object(slices.Concat(answerProperties(), []property{
 		{"danger", `{"type":"string","enum":["LOW","MEDIUM","HIGH","CRITICAL"]}`}, {"confidence", numberType}, {"plan", list(step)},
 	})...))
 }
 
-func verifierSchema() json.RawMessage {
+// VerifierSchema returns that of the verifier's.
+func VerifierSchema() json.RawMessage {
 	return json.RawMessage(object(property{"results", list(object(
 		property{"id", textType}, property{"quote", textType}, property{"reason", textType},
 		property{"outcome", `{"type":"string","enum":["confirmed","downgraded","refuted","unsettled"]}`}, property{"severity", severityType},

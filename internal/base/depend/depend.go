@@ -1,4 +1,5 @@
-package review
+// Package depend guesses, from names alone and with no parser, which files an edit may affect.
+package depend
 
 import (
 	"regexp"
@@ -7,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
-	"github.com/lensreview/lensreview/lenses"
+	"github.com/lensreview/lensreview/internal/base/classify"
 )
 
 var (
@@ -22,36 +23,30 @@ var (
 	})
 )
 
-// dependence returns a test of whether a changed file depends on any of the edited ones. It goes
-// by names: the file imports one of them, or uses a name that one declares and that it does not declare itself.
-func (c *Change) dependence(edited []diffparse.File) func(*diffparse.File) bool {
+// On returns a test of whether a file depends on any of the edited ones: it imports one of them, or uses a
+// name that one declares and that it does not declare itself. With no read, the diffs are all that is known.
+func On(edited []diffparse.File, read func(path string) (string, bool)) func(*diffparse.File) bool {
 	type provided struct{ names, modules map[string]bool }
 	provides := sync.OnceValue(func() provided {
 		p := provided{map[string]bool{}, map[string]bool{}}
 		for _, f := range edited {
-			if lenses.IsCode(f.Path()) {
-				p.modules[stemOf(f.Path())] = true
-				declare(p.names, c.textOf(&f))
+			if classify.IsCode(f.Path()) {
+				p.modules[classify.Stem(f.Path())] = true
+				declare(p.names, textOf(&f, read))
 			}
 		}
 		return p
 	})
 	return func(f *diffparse.File) bool {
-		if !lenses.IsCode(f.Path()) {
+		if !classify.IsCode(f.Path()) {
 			return false
 		}
-		text, own := c.textOf(f), map[string]bool{}
+		text, own := textOf(f, read), map[string]bool{}
 		declare(own, text)
 		imports := strings.ToLower(strings.Join(importLine().FindAllString(text, -1), "\n"))
 		return slices.ContainsFunc(strings.FieldsFunc(imports, notInModuleName), func(word string) bool { return provides().modules[word] }) ||
 			slices.ContainsFunc(identifier().FindAllString(text, -1), func(name string) bool { return provides().names[name] && !own[name] })
 	}
-}
-
-// Dependents returns those of some files that depend on a changed one, going by names alone. It needs no parser.
-func (c *Change) Dependents(paths []string) []string {
-	depends := c.dependence(c.Readable())
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !depends(&diffparse.File{NewPath: path}) })
 }
 
 func notInModuleName(r rune) bool { return strings.ContainsRune(" \t\n./\\:;,'\"(){}<>", r) }
@@ -63,8 +58,11 @@ func declare(names map[string]bool, text string) {
 }
 
 // textOf returns a changed file as it is now, followed by what was removed from it.
-func (c *Change) textOf(f *diffparse.File) string {
-	text, whole := c.read(f.Path())
+func textOf(f *diffparse.File, read func(string) (string, bool)) string {
+	text, whole := "", false
+	if read != nil {
+		text, whole = read(f.Path())
+	}
 	var b strings.Builder
 	b.WriteString(text)
 	for _, h := range f.Hunks {

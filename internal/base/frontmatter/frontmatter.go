@@ -1,0 +1,20 @@
+// Package frontmatter finds the YAML at the top of a Markdown file.
+package frontmatter
+
+import (
+	"regexp"
+	"sync"
+)
+
+var block = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(?:(.*?)\n)??---[ \t]*(?:\n|\z)`)
+})
+
+// Cut parts a text with LF line endings into what stands between two "---" lines at its top, and what follows them.
+func Cut(text string) (front, body string, found bool) {
+	m := block().FindStringSubmatch(text)
+	if m == nil {
+		return "", text, false
+	}
+	return m[1], text[len(m[0]):], true
+}

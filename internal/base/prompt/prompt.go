@@ -1,0 +1,52 @@
+// Package prompt holds what prompts are made of: the instructions, the schemas of the answers, and the fence around outside text.
+package prompt
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Preamble opens every prompt.
+const Preamble = "Below is a code change to review, between two marker lines. Your instructions follow it.\n\n"
+
+// The instructions.
+var (
+	//go:embed texts/ground.md
+	Ground string
+	//go:embed texts/answer.md
+	Answer string
+	//go:embed texts/custom.md
+	Custom string
+	//go:embed texts/plan.md
+	Plan string
+	//go:embed texts/router.md
+	Router string
+	//go:embed texts/verifier.md
+	Verifier string
+)
+
+// Version changes whenever the instructions do.
+var Version = sync.OnceValue(func() string {
+	return fmt.Sprintf("1-%.6x", sha256.Sum256([]byte(Ground+Answer+Custom+Plan+Router+Verifier)))
+})
+
+// Untrusted fences text between markers that hold its own hash, which the text therefore cannot contain.
+func Untrusted(text string) string {
+	if text = strings.Trim(text, "\n"); text == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("<<<UNTRUSTED %.12[1]x\n%[2]s\nEND UNTRUSTED %.12[1]x>>>\n\n", sum, text)
+}
+
+// Path keeps a path on one line, so that it cannot pose as another file's heading.
+func Path(path string) string {
+	if strings.ContainsAny(path, "\r\n") {
+		return strconv.Quote(path)
+	}
+	return path
+}
