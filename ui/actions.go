@@ -4,6 +4,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -30,23 +31,24 @@ func keyTable() []action {
 	decidable := func(m *model) bool { return onFinding(m) && m.state.Preview == nil }
 	inFiles := func(m *model) bool { return m.inFiles && m.focus != onLenses }
 	return []action{
-		{section: triage, name: "accept", keys: "a", help: "accept, and go to the next open finding", offer: when(decidable, "accept"), do: (*model).accept},
-		{section: triage, name: "dismiss", keys: "d", help: "dismiss; a serious finding takes a reason", offer: when(decidable, "dismiss"), do: (*model).dismiss},
+		{section: triage, name: "accept", keys: "a", help: "accept: it counts until you fix it", offer: when(decidable, "accept"), do: (*model).accept},
+		{section: triage, name: "dismiss", keys: "d", help: "dismiss: it stops counting, and stays so", offer: when(decidable, "dismiss"), do: (*model).dismiss},
+		{section: triage, name: "fix", keys: "f", help: "show this finding's fix, and make it", offer: when(func(m *model) bool { return decidable(m) && m.Fix != nil && m.finding().Replacement != "" }, "fix"), command: (*model).showFix},
 		{section: triage, name: "retry", keys: "r", help: "retry this finding or this lens", offer: offerRetry, do: (*model).retry},
 		{section: triage, name: "undo", keys: "u", help: "undo the last decision", offer: when((*model).anyDecided, "undo"), do: (*model).undo},
 		{section: triage, name: "reopen", keys: "o", help: "take back the decision on this finding", do: (*model).reopen},
 		{section: look, name: "open", keys: "enter", help: "open a finding, fold, file or lens", offer: offerOpen, command: (*model).open},
+		{section: look, name: "back", keys: "esc", help: "go back, or clear the search", offer: offerBack, do: (*model).back},
 		{section: look, name: "view", keys: "v", help: "switch between findings and files", offer: offerView, do: (*model).switchView},
 		{section: look, name: "split", keys: "s", help: "diff side by side, or unified", offer: when(inFiles, "split"), do: (*model).toggleSplit},
 		{section: triage, name: "comment", keys: "c", help: "add your own finding on this line", offer: when(inFiles, "comment"), do: (*model).comment},
-		{section: whole, name: "export", keys: "x", help: "export the record", offer: when(func(m *model) bool { return m.state.Record.Verdict != "" && m.state.Preview == nil }, "export"), command: (*model).export},
+		{section: whole, name: "export", keys: "x", help: "export the record, for CI to verify", offer: when(func(m *model) bool { return m.state.Record.Verdict != "" && m.state.Preview == nil }, "export"), command: (*model).export},
 		{section: whole, name: "post", keys: "p", help: "post the review to its pull request", offer: when((*model).canPost, "post"), do: (*model).post},
 		{section: look, name: "focus", keys: "tab", help: "next pane: list, detail, lenses", offer: when(func(m *model) bool { return len(m.cards()) > 0 }, "pane"), do: func(m *model) { m.cycleFocus(1) }},
 		{section: look, name: "focus-back", keys: "shift+tab", help: "previous pane", do: func(m *model) { m.cycleFocus(-1) }},
 		{section: look, name: "context", keys: "+ =", help: "show more code around this hunk", offer: when(inFiles, "context"), command: (*model).moreContext},
 		{section: triage, name: "edit", keys: "e", help: "open your editor at this line", offer: when(onFinding, "edit"), command: (*model).edit},
 		{section: look, name: "search", keys: "/", help: "filter the findings, or search the diff", offer: when(func(m *model) bool { return m.inFiles || len(m.list.rows) > 0 }, "search"), do: (*model).search},
-		{section: triage, name: "fix", keys: "f", help: "show this finding's fix, and make it", offer: when(func(m *model) bool { return decidable(m) && m.Fix != nil && m.finding().Replacement != "" }, "fix"), command: (*model).showFix},
 		{section: triage, name: "copy", keys: "y", help: "copy this finding for a coding agent", offer: when(onFinding, "copy"), command: (*model).copyFinding},
 		{section: triage, name: "copy-accepted", keys: "Y", help: "copy all accepted findings", command: (*model).copyAccepted},
 
@@ -72,7 +74,6 @@ func keyTable() []action {
 		{section: whole, name: "reach", keys: "b", help: "callers, and the blast radius", command: (*model).showReach},
 		{section: whole, name: "consent", keys: "C", help: "let the waiting checks run", do: (*model).askConsent},
 		{section: whole, name: "help", keys: "?", help: "this help", do: (*model).showHelp},
-		{section: whole, name: "back", keys: "esc", help: "go back, or clear the search", do: (*model).back},
 		{section: whole, name: "quit", keys: "q", help: "quit; every decision is already saved", command: func(*model) tea.Cmd { return tea.Quit }},
 	}
 }
@@ -115,6 +116,18 @@ func offerOpen(m *model) string {
 	return ""
 }
 
+func offerBack(m *model) string {
+	switch {
+	case m.inFiles:
+		return ""
+	case m.focus != onList:
+		return "back"
+	case m.list.query != "":
+		return "clear"
+	}
+	return ""
+}
+
 func offerView(m *model) string {
 	switch {
 	case m.inFiles:
@@ -153,7 +166,10 @@ func (m *model) export() tea.Cmd {
 				return
 			}
 			m.say("Exported to %s", done.Path)
-			m.message.warnings = done.Warnings
+			if gate := report.Judge(&m.state.Record, m.FailOn); gate.Exit != report.ExitPassed {
+				m.message.warnings = []string{"it does not pass: " + gate.Cause}
+			}
+			m.message.warnings = append(m.message.warnings, done.Warnings...)
 		}
 	})
 }

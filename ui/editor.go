@@ -36,7 +36,7 @@ func (m *model) edit() tea.Cmd {
 		m.refuse(fmt.Sprintf("%q is not a file of this working tree", path))
 		return nil
 	}
-	editor := cmp.Or(strings.TrimSpace(m.term.getenv("VISUAL")), strings.TrimSpace(m.term.getenv("EDITOR")))
+	editor := cmp.Or(strings.TrimSpace(m.term.getenv("VISUAL")), strings.TrimSpace(m.term.getenv("EDITOR")), defaultEditor())
 	cmd := editorCommand(editor, file, max(line, 1))
 	return tea.ExecProcess(cmd, func(err error) tea.Msg {
 		return doneMsg(func() tea.Cmd {
@@ -48,19 +48,25 @@ func (m *model) edit() tea.Cmd {
 	})
 }
 
+func defaultEditor() string {
+	if runtime.GOOS == "windows" {
+		return "notepad"
+	}
+	return "vi"
+}
+
 // editorCommand runs editor through the shell, as git does, with the file as an argument that the shell never reads.
 func editorCommand(editor, file string, line int) *exec.Cmd {
 	if runtime.GOOS == "windows" {
-		words := strings.Fields(cmp.Or(editor, "notepad"))
+		words := strings.Fields(editor)
 		return exec.Command(words[0], append(words[1:], editorArgs(editor, file, line)...)...)
 	}
-	editor = cmp.Or(editor, "vi")
 	return exec.Command("/bin/sh", append([]string{"-c", editor + ` "$@"`, editor}, editorArgs(editor, file, line)...)...)
 }
 
 func editorArgs(editor, file string, line int) []string {
 	at := fmt.Sprintf("%s:%d", file, line)
-	for word := range strings.FieldsSeq(cmp.Or(editor, "notepad")) {
+	for word := range strings.FieldsSeq(editor) {
 		name := filepath.Base(strings.Trim(word, `"'`))
 		switch strings.TrimSuffix(name, filepath.Ext(name)) {
 		case "code", "code-insiders", "codium", "cursor", "windsurf":

@@ -6,7 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/lensreview/lensreview/internal/visible"
+	"github.com/lensreview/lensreview/theme"
 )
 
 // showFix shows the fix for the finding under the cursor, and writes it only after a yes.
@@ -22,17 +22,18 @@ func (m *model) showFix() tea.Cmd {
 		diff, write, err := m.Fix(&record, finding)
 		return func() {
 			if m.message = (message{}); !m.failed(err) && m.overlay == nil {
-				m.overlay = &fixForm{pager{title: "Make this edit?", text: func(w int) []string { return patchLines(diff, w) }}, write}
+				m.overlay = &fixForm{pager{title: "Make this edit?", text: func(w int) []string { return m.patchLines(diff, w) }}, write}
 			}
 		}
 	})
 }
 
 // patchLines wraps long lines, so that nothing is written unseen.
-func patchLines(diff string, width int) (lines []string) {
-	for line := range strings.Lines(diff) {
-		line = visible.Line(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
-		lines = append(lines, strings.Split(ansi.Hardwrap(line, width, true), "\n")...)
+func (m *model) patchLines(diff string, width int) (lines []string) {
+	pens := map[byte]theme.Pen{'+': m.theme.Good, '-': m.theme.Bad, '@': m.theme.Muted}
+	for line := range strings.Lines(safeText(diff)) {
+		parts := strings.Split(ansi.Hardwrap(strings.TrimSuffix(line, "\n"), width, true), "\n")
+		lines = append(lines, each(parts, pens[line[0]].Paint)...)
 	}
 	return lines
 }

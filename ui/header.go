@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -127,10 +128,15 @@ func (m *model) allBanners() []banner {
 		all = append(all, banner{pen: t.Warn, text: safe(notice)})
 	}
 	if caps := m.caps(); len(caps) > 0 && s.Phase == engine.Done && !s.NoModel {
-		all = append(all, banner{pen: t.Warn, text: "Incomplete: " + safe(strings.Join(caps, "; "))})
+		remedy := m.keyHint("summary", "why")
+		if !s.Saved && m.wide() {
+			remedy += "  " + m.keyHint("again", "try again")
+		}
+		all = append(all, banner{t.Warn, "Incomplete: " + safe(strings.Join(caps, "; ")), remedy})
 	}
 	for _, e := range s.Record.Lenses {
-		if !e.Required && (e.Status == review.LensFailed || e.Status == review.LensExpired) {
+		noticed := e.Reason != "" && slices.ContainsFunc(s.Notices, func(notice string) bool { return strings.HasPrefix(notice, e.Reason) })
+		if !e.Required && !noticed && (e.Status == review.LensFailed || e.Status == review.LensExpired) {
 			all = append(all, banner{pen: t.Warn, text: safe(fmt.Sprintf("The optional lens %s did not finish: %s", e.Lens, cmp.Or(e.Reason, string(e.Status))))})
 		}
 	}

@@ -12,7 +12,7 @@ func (m *model) showHelp() { m.overlay = &pager{title: "Keys", text: m.helpText}
 func (m *model) helpText(w int) []string {
 	const columnWidth, keyWidth = 58, 14
 	t := m.theme
-	order := []string{"Triage", "Look", "Move", "Review", "Marks"}
+	order := []string{"Triage", "Review", "Marks", "Look", "Move"}
 	sections := map[string][]string{}
 	add := func(section, keys, help string) {
 		if sections[section] == nil {

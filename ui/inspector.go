@@ -149,6 +149,11 @@ func (m *model) summaryText(w int) []string {
 	s.fact("danger", string(r.Danger))
 	s.fact("usage", fmt.Sprintf("%s, %d tokens in, %d out", phrase.Count(r.Usage.Requests, "request"), r.Usage.InputTokens, r.Usage.OutputTokens))
 	m.listMatches(&s)
+	var failing []string
+	for _, f := range r.Failing(m.FailOn) {
+		failing = append(failing, fmt.Sprintf("%s %s: %s (%s)", f.Severity, place(&f), f.Title, stateOf(&f)))
+	}
+	s.list("To fix or dismiss", failing)
 	s.list("Notices", m.notices())
 	s.list("Why it is incomplete", m.caps())
 	var uncovered, unread, excluded []string

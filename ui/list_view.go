@@ -145,6 +145,8 @@ func (m *model) drawNoFindings(p pane) []string {
 		keys = []string{m.keyHint("summary", "what is missing"), files}
 		if s.NoModel {
 			text, keys[0] = []string{"The checks found nothing. No lens has read the change."}, m.keyHint("setup", "choose a model")
+		} else if !s.Saved {
+			keys = slices.Insert(keys, 1, m.keyHint("again", "try again"))
 		}
 	default:
 		head, keys = t.Good.Paint("✓ No findings"), []string{m.keyHint("export", "export the record"), files}

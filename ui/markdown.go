@@ -49,7 +49,7 @@ func renderMarkdown(p proseKey) (lines []string) {
 	}()
 	// Glamour decodes entities, "&#27;" too, and drops what looks like HTML. It never sees & or <.
 	const amp, less = "\ue000", "\ue001"
-	source := strings.Join(each(strings.Split(p.text, "\n"), func(s string) string { return untab(visible.Line, s) }), "\n")
+	source := safeText(p.text)
 	// Glamour wraps twice, which strands a word after a hyphen, so the wrapping is left to [hang].
 	renderer, err := glamour.NewTermRenderer(p.theme.Markdown(), glamour.WithWordWrap(0))
 	if err != nil {

@@ -52,10 +52,15 @@ func untab(escape func(string) string, s string) string {
 // paragraphs makes outside text fit to draw, whole, in lines of w cells.
 func paragraphs(s string, w int) []string {
 	var lines []string
-	for line := range strings.SplitSeq(strings.TrimRight(s, "\n"), "\n") {
-		lines = append(lines, wrap(untab(visible.Line, line), w)...)
+	for line := range strings.SplitSeq(strings.TrimRight(safeText(s), "\n"), "\n") {
+		lines = append(lines, wrap(line, w)...)
 	}
 	return lines
+}
+
+// safeText makes outside text fit to draw, and keeps its lines.
+func safeText(s string) string {
+	return strings.Join(each(strings.Split(visible.Text(s), "\n"), func(line string) string { return untab(visible.Line, line) }), "\n")
 }
 
 // wrap breaks a line between words.

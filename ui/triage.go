@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -55,6 +56,10 @@ func (m *model) dismiss() {
 		m.decide(f, review.Dismissed, "")
 	default:
 		m.ask(prompt{label: "Reason to dismiss", verb: "dismiss", advice: "the record keeps it", submit: func(reason string) bool {
+			if reason == "" {
+				m.refuse("a serious finding takes a reason: say why it is wrong, or does not matter")
+				return false
+			}
 			return m.decide(f, review.Dismissed, reason)
 		}}, "")
 	}
@@ -73,13 +78,21 @@ func (m *model) decide(f *review.Finding, state review.TriageState, reason strin
 		m.list.seek(1, listRow.isOpen)
 	}
 	if m.list.states[review.Open] == 0 && !m.busy() {
-		next := m.keys.first("export") + " exports the record"
-		if m.list.states[review.Accepted] > 0 {
-			next += ", " + m.keys.first("copy-accepted") + " copies the accepted ones"
-		}
-		m.say("All triaged: %s", next)
+		m.say("All triaged: %s", m.nextStep())
 	}
 	return true
+}
+
+// nextStep says what is left to do once no finding is open.
+func (m *model) nextStep() string {
+	key := m.keys.first
+	switch {
+	case m.failing > 0:
+		return fmt.Sprintf("%d to fix before it passes. %s copies the accepted ones, then %s reviews again", m.failing, key("copy-accepted"), key("again"))
+	case m.list.states[review.Accepted] > 0:
+		return key("export") + " exports the record, " + key("copy-accepted") + " copies the accepted ones"
+	}
+	return key("export") + " exports the record"
 }
 
 func (m *model) reopen() {

@@ -20,14 +20,38 @@ import (
 func TestAcceptIsOneKeyAndMovesOn(t *testing.T) {
 	b := newBench(t, finished(), 80, 24).shows("a accept", "d dismiss", "x export")
 	b.hit("a").shows("4 open · 1 accepted", "Each call leaks")
-	b.hit("aaaa").shows("all triaged", "x exports the record")
+	b.hit("aaaa").shows("all triaged", "1 to fix before it passes", "x export")
 	b.decidedOn("f-sql", "f-rows", "f-err1", "f-err2", "f-lint")
-	b.hit("x").shows("Exported to .lensreview/local-record.json", "new.go is untracked")
+	b.hit("x").shows("Exported to .lensreview/local-record.json", "new.go is untracked", "it does not pass")
+	b.hit("i").shows("To fix or dismiss", "db/user.go:39: Query built from request input (accepted)")
+	newBench(t, finished(), 80, 24).hit("dno", "enter", "aaaa").shows("x exports the record")
+}
+
+func TestTheFooterOffersAFixAndTheWayBack(t *testing.T) {
+	b := newBench(t, finished(), 80, 24, func(o *workbench.Options) {
+		o.Fix = func(*review.Record, review.Finding) (string, func() error, error) { return "", nil, nil }
+	})
+	b.shows("f fix", "x export").hides("esc back").hit("enter").shows("esc back")
+}
+
+func TestAProvidersFaultIsSaidOnce(t *testing.T) {
+	s := scenes()["failed"]
+	s.Record.Lenses[3] = review.LensEntry{Lens: "performance", Status: review.LensFailed, Reason: "connection refused"}
+	newBench(t, s, 120, 35).shows("The optional lens performance", "R try again")
+	s.Notices = []string{"connection refused; start the server"}
+	newBench(t, s, 120, 35).shows("start the server").hides("The optional lens")
+}
+
+func TestTextWithCRLFShowsNoMarks(t *testing.T) {
+	s := finished()
+	s.Record.Findings[0].Body = "One line.\r\n\r\nAnother."
+	s.Record.Findings[0].Verification.Quote = "a\r\nb\r\n"
+	newBench(t, s, 200, 60).shows("Another.").hides("␍")
 }
 
 func TestOnlyASeriousDismissalAsksForAReason(t *testing.T) {
 	b := newBench(t, finished(), 80, 24)
-	b.hit("d").shows("Reason to dismiss").hit("esc").decidedOn()
+	b.hit("d").shows("Reason to dismiss").hit("enter").shows("takes a reason").hit("esc").decidedOn()
 	b.hit("da quiet id", "enter", "d").decidedOn("f-sql", "f-rows")
 	b.hit("g").shows("Dismissed: a quiet id")
 }
