@@ -4,16 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
-
+	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/folder"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/skill"
+	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/internal/yamlfile"
 )
 
@@ -48,9 +47,6 @@ func (t Team) LensesPath() string { return t.Dir + "/" + lensesFile }
 
 // Register adds an entry to a lenses.yml, which need not exist. It only adds lines, so comments and layout stay.
 func Register(name string, e Entry) error {
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		name = target
-	}
 	data, err := folder.ReadFile(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w", name, err)
@@ -62,10 +58,7 @@ func Register(name string, e Entry) error {
 	if strings.Contains(string(data), "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return maybe.WriteFile(name, []byte(text), 0o666)
+	return store.WriteFile(capture.RealPath(name), []byte(text))
 }
 
 func lensesKey(file *yamlfile.File) yamlfile.Value {

@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
-	"github.com/google/renameio/v2/maybe"
 
+	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/folder"
 	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/store"
 )
 
 // SaveChoice writes a choice to the user's file, and keeps everything else in it, comments too.
@@ -21,9 +21,6 @@ func SaveChoice(c Choice) error {
 	name := UserFile()
 	if name == "" {
 		return hint.With(errors.New("there is no home folder to save the choice in"), "set HOME or XDG_CONFIG_HOME")
-	}
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		name = target
 	}
 	data, err := os.ReadFile(name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -48,10 +45,7 @@ func SaveChoice(c Choice) error {
 	if data, err = yaml.MarshalWithOptions(file, yaml.WithComment(comments)); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	return maybe.WriteFile(name, data, 0o600)
+	return store.WritePrivateFile(capture.RealPath(name), data)
 }
 
 // set gives a key its value, or removes it when the value is empty.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/lsp"
@@ -79,11 +80,10 @@ func (s *server) project(ctx context.Context) (*code.Project, error) {
 
 // fromRoot spells a path from the root. One that leads outside stays so, and is refused where it is read.
 func fromRoot(root, name string) string {
-	if resolved, err := filepath.EvalSymlinks(name); err == nil && filepath.IsAbs(name) {
-		name = resolved
-	}
-	if rel, err := filepath.Rel(root, name); err == nil && filepath.IsAbs(name) {
-		name = rel
+	if filepath.IsAbs(name) {
+		if rel, err := filepath.Rel(root, capture.RealPath(name)); err == nil {
+			name = rel
+		}
 	}
 	return filepath.ToSlash(filepath.Clean(name))
 }

@@ -53,11 +53,16 @@ func locked(dir, name string, change func() error) error {
 }
 
 // WriteFile replaces a file atomically, and makes its folder.
-func WriteFile(name string, data []byte) error {
+func WriteFile(name string, data []byte) error { return writeFile(name, data, 0o666) }
+
+// WritePrivateFile is [WriteFile] for a file that, if it is new, only its owner may read.
+func WritePrivateFile(name string, data []byte) error { return writeFile(name, data, 0o600) }
+
+func writeFile(name string, data []byte, mode os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return cannotWrite(err)
 	}
-	return cannotWrite(maybe.WriteFile(name, data, 0o666))
+	return cannotWrite(maybe.WriteFile(name, data, mode))
 }
 
 // writeScratch is WriteFile without the wait for the disk, for files that can be made again.

@@ -121,12 +121,9 @@ func Handle(ctx context.Context, in io.Reader) (answer Answer, err error) {
 // within returns a file's path from the root, and whether it is inside the working tree.
 func within(root, dir, name string) (string, bool) {
 	if !filepath.IsAbs(name) {
-		name, _ = filepath.Abs(filepath.Join(dir, name))
+		name = filepath.Join(dir, name)
 	}
-	if actual, err := filepath.EvalSymlinks(name); err == nil {
-		name = actual
-	}
-	rel, err := filepath.Rel(root, name)
+	rel, err := filepath.Rel(root, capture.RealPath(name))
 	return filepath.ToSlash(rel), err == nil && root != "" && filepath.IsLocal(rel)
 }
 

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
+	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/store"
 )
@@ -30,9 +30,6 @@ type handler struct {
 
 // Install registers the hook in a settings file, and keeps everything else in it, in its order. It reports whether the file lacked any of it.
 func Install(file string) (added bool, err error) {
-	if actual, err := filepath.EvalSymlinks(file); err == nil {
-		file = actual
-	}
 	data, err := os.ReadFile(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
@@ -43,7 +40,7 @@ func Install(file string) (added bool, err error) {
 	if !added {
 		return false, nil
 	}
-	return true, store.WriteFile(file, data)
+	return true, store.WriteFile(capture.RealPath(file), data)
 }
 
 func register(data []byte) (_ []byte, added bool, err error) {
