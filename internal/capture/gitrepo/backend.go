@@ -10,7 +10,7 @@ import (
 
 // backend is a way to read the repository: [native] or [program].
 type backend interface {
-	// object returns ErrTooLarge for an object of more than limit bytes.
+	// object returns ErrTooLarge for an object of more than limit bytes, with its first bytes as the data.
 	object(id string, limit int64) (object, error)
 	// ref follows symbolic refs, and returns the last one's name. The id is "" where it does not exist.
 	ref(name string) (target, id string, err error)

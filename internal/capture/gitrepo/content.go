@@ -51,7 +51,7 @@ func (r *Repo) Content(blob string) (Content, error) { return contentOf(r.object
 
 func contentOf(o object, err error) (Content, error) {
 	if errors.Is(err, ErrTooLarge) || len(o.data) > MaxFileSize {
-		return Content{TooLarge: true}, nil
+		return Content{TooLarge: true, Binary: startsBinary(o.data)}, nil
 	}
 	return Content{Text: string(o.data), Binary: startsBinary(o.data)}, err
 }
@@ -63,6 +63,21 @@ func startsBinary(data []byte) bool {
 	return bytes.IndexByte(data[:min(len(data), binaryProbe)], 0) >= 0
 }
 
+// start keeps as much as git looks at to tell a binary file, and then stops its writer.
+type start []byte
+
+func (s *start) Write(data []byte) (int, error) {
+	if *s = append(*s, data[:min(len(data), binaryProbe-len(*s))]...); len(*s) == binaryProbe {
+		return len(data), ErrTooLarge
+	}
+	return len(data), nil
+}
+
+func startOf(r io.Reader) []byte {
+	data, _ := io.ReadAll(io.LimitReader(r, binaryProbe)) // what cannot be read is not known to be binary
+	return data
+}
+
 // IsBinaryFile reports whether git would take a file on disk for binary.
 func IsBinaryFile(name string) bool {
 	f, err := os.Open(name)
@@ -70,8 +85,7 @@ func IsBinaryFile(name string) bool {
 		return false
 	}
 	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, binaryProbe))
-	return startsBinary(start)
+	return startsBinary(startOf(f))
 }
 
 // kept returns c as a snapshot holds it: without the bytes that nothing will read.

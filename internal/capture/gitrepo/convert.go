@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 
-	"github.com/lensreview/lensreview/internal/capture/pattern"
 	"github.com/lensreview/lensreview/internal/hint"
 )
 
@@ -55,34 +55,45 @@ func (w *worktree) readFile(s suspect) (string, *Content, error) {
 		return "", nil, err
 	}
 	defer file.Close()
-	var source io.Reader = file
-	if s.size > MaxFileSize {
-		buffered := bufio.NewReaderSize(file, 64<<10)
-		if head, _ := buffered.Peek(binaryProbe); endings == keepEndings || endings == convertIfText && startsBinary(head) {
-			id, err := blobID(buffered, s.size)
-			return id, &Content{TooLarge: true}, err
-		}
-		source = buffered
+	if s.size > 2*MaxFileSize { // too large even without its CRs
+		return w.hashLarge(file, s, endings)
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, s.size+bytes.MinRead))
-	if _, err := buffer.ReadFrom(source); err != nil {
+	if _, err := buffer.ReadFrom(file); err != nil {
 		return "", nil, err
 	}
 	data := buffer.Bytes()
-	if endings == convertIfText && isCRLFText(data) {
-		// A file that was committed with CRLF keeps it.
-		var staged object
-		if v := s.entry.version(); v.HasBlob() {
-			staged, err = w.repo.object(v.Blob, maxObjectSize)
-		}
-		if !isCRLFText(staged.data) {
-			endings = convertEndings
-		}
+	if endings == keepEndings || !bytes.Contains(data, []byte("\r\n")) {
+		return storeBytes(data, nil)
 	}
-	if endings == convertEndings {
-		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	var counted census
+	_, _ = counted.Write(data)
+	convert, err := w.converts(endings, &counted, s.entry)
+	if convert {
+		data = toLF(data)
 	}
 	return storeBytes(data, err)
+}
+
+// hashLarge is readFile for a file that no review reads, which is never held in memory.
+func (w *worktree) hashLarge(file *os.File, s suspect, e endings) (string, *Content, error) {
+	fromStart := func() *bufio.Reader { return bufio.NewReaderSize(io.NewSectionReader(file, 0, math.MaxInt64), 64<<10) }
+	head, _ := fromStart().Peek(binaryProbe) // a failure shows again below
+	content := &Content{TooLarge: true, Binary: startsBinary(head)}
+	source, size := io.Reader(fromStart()), s.size
+	if e == convertEndings || e == convertIfText && !content.Binary {
+		var counted census
+		_, readErr := io.Copy(&counted, fromStart())
+		convert, err := w.converts(e, &counted, s.entry)
+		if err = cmp.Or(readErr, err); err != nil {
+			return "", nil, err
+		}
+		if convert {
+			source, size = lfReader{fromStart()}, size-counted.pairs
+		}
+	}
+	id, err := blobID(source, size)
+	return id, content, err
 }
 
 func storeBytes(data []byte, readErr error) (string, *Content, error) {
@@ -99,56 +110,4 @@ func blobID(r io.Reader, size int64) (string, error) {
 		err = errors.New("the file changed while it was read")
 	}
 	return hex.EncodeToString(sum.Sum(nil)), err
-}
-
-// endings says what git add does with CRLF.
-type endings int
-
-const (
-	keepEndings endings = iota
-	convertEndings
-	convertIfText
-)
-
-// endingsOf reads a file's attributes. Any conversion but that of line endings is left to git.
-func (w *worktree) endingsOf(path string) (endings, error) {
-	attributes := w.attributes.Of(path)
-	driver, text := "filter."+attributes["filter"], cmp.Or(attributes["text"], attributes["crlf"])
-	switch encoding := attributes["working-tree-encoding"]; {
-	case w.repo.Config(driver+".clean") != "" || w.repo.Config(driver+".process") != "":
-		return 0, unsupported(fmt.Sprintf("%q through the clean filter %q", path, attributes["filter"]))
-	case encoding != "" && encoding != pattern.Unset:
-		return 0, unsupported(fmt.Sprintf("%q with a working-tree-encoding", path))
-	case attributes["ident"] == pattern.Set:
-		return 0, unsupported(fmt.Sprintf("%q with the ident attribute", path))
-	case text == pattern.Unset:
-		return keepEndings, nil
-	case text == "auto":
-		return convertIfText, nil
-	case text == pattern.Set, text == "input", attributes["eol"] == "lf", attributes["eol"] == "crlf":
-		return convertEndings, nil
-	case w.repo.config.flag("core.autocrlf", false):
-		return convertIfText, nil
-	}
-	return keepEndings, nil
-}
-
-// isCRLFText reports whether data has a CRLF and passes git's test for text:
-// no NUL, no lone CR, and few control characters.
-func isCRLFText(data []byte) bool {
-	pairs := bytes.Count(data, []byte("\r\n"))
-	if pairs == 0 || pairs != bytes.Count(data, []byte("\r")) || bytes.IndexByte(data, 0) >= 0 {
-		return false
-	}
-	printable, control := 0, 0
-	for _, c := range bytes.TrimSuffix(data, []byte("\x1a")) { // DOS's end of file
-		switch {
-		case c == '\r' || c == '\n':
-		case c == 0x7f || c < ' ' && c != '\b' && c != '\t' && c != '\f' && c != 0x1b:
-			control++
-		default:
-			printable++
-		}
-	}
-	return control <= printable/128
 }

@@ -110,7 +110,7 @@ func readLoose(name string, limit int64) (object, error) {
 		return object{}, err
 	}
 	if size < 0 || size > limit {
-		return object{}, ErrTooLarge
+		return object{data: startOf(reader)}, ErrTooLarge
 	}
 	o := object{kind.String(), make([]byte, size)}
 	_, err = io.ReadFull(reader, o.data)

@@ -118,7 +118,9 @@ func (p *pack) read(offset, limit int64, depth int) (object, error) {
 	case depth > maxDepth:
 		return object{}, errors.New("deltas form a circle")
 	case header.Length > limit && !header.Type.IsDelta():
-		return object{}, ErrTooLarge
+		var first start
+		_, _, _ = p.scanner.NextObject(&first) // which stops it
+		return object{data: first}, ErrTooLarge
 	}
 	data := bytes.NewBuffer(make([]byte, 0, min(header.Length, MaxFileSize)))
 	if _, _, err := p.scanner.NextObject(data); err != nil {
@@ -126,8 +128,11 @@ func (p *pack) read(offset, limit int64, depth int) (object, error) {
 	}
 	o := object{header.Type.String(), data.Bytes()}
 	if header.Type.IsDelta() {
-		if o, err = p.undelta(header, o.data, limit, depth); err != nil {
+		if o, err = p.undelta(header, o.data, depth); err != nil {
 			return object{}, err
+		}
+		if int64(len(o.data)) > limit {
+			return object{data: startOf(bytes.NewReader(o.data))}, ErrTooLarge
 		}
 	}
 	if depth > 0 {
@@ -136,9 +141,9 @@ func (p *pack) read(offset, limit int64, depth int) (object, error) {
 	return o, nil
 }
 
-func (p *pack) undelta(header *packfile.ObjectHeader, delta []byte, limit int64, depth int) (o object, err error) {
+func (p *pack) undelta(header *packfile.ObjectHeader, delta []byte, depth int) (o object, err error) {
 	_, n := binary.Uvarint(delta) // the base's size, and then the result's
-	if size, _ := binary.Uvarint(delta[max(n, 0):]); size > uint64(limit) {
+	if size, _ := binary.Uvarint(delta[max(n, 0):]); size > maxObjectSize {
 		return o, ErrTooLarge
 	}
 	offset := header.OffsetReference

@@ -169,7 +169,9 @@ func (b *batch) read(id string, limit int64) (o object, err error) {
 		return o, errMissing(id)
 	}
 	if size > limit {
-		_, err = io.CopyN(io.Discard, b.out, size+1)
+		whole := io.LimitReader(b.out, size+1)
+		o.data = startOf(whole)
+		_, err = io.Copy(io.Discard, whole)
 		return o, cmp.Or(err, ErrTooLarge)
 	}
 	o.data = make([]byte, size+1) // with the newline that ends an answer
