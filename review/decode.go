@@ -11,13 +11,8 @@ import (
 	"slices"
 
 	"github.com/lensreview/lensreview/internal/base/phrase"
+	"github.com/lensreview/lensreview/internal/base/recordsize"
 )
-
-// MaxRecord is the size of the largest record that is read, in bytes.
-const MaxRecord = 64 << 20
-
-// ErrRecordTooLarge is the error for a record of more than [MaxRecord] bytes.
-var ErrRecordTooLarge = errors.New("it is over the limit of 64 MB")
 
 //go:embed record.schema.json
 var recordSchema string
@@ -38,6 +33,7 @@ func (r *Record) Encode() []byte {
 }
 
 // DecodeRecord reads a record, and checks what can be checked without its change.
+// It refuses one of over 64 MB, or with over 250,000 entries in a list or a million in all.
 func DecodeRecord(data []byte) (*Record, error) {
 	var r Record
 	if err := decodeJSON(data, &r); err != nil {
@@ -64,8 +60,8 @@ func DecodeRecord(data []byte) (*Record, error) {
 }
 
 func decodeJSON[T any](data []byte, into *T) error {
-	if len(data) > MaxRecord {
-		return ErrRecordTooLarge
+	if err := recordsize.Check(data); err != nil {
+		return err
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	err := json.Unmarshal(data, into)

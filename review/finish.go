@@ -101,9 +101,14 @@ func (in *ownRecord) reports(a *atlas, mask func(string) string, moved bool) (re
 
 // unraised names the candidates that are said to be raised, and have no finding near them.
 func unraised(candidates []Candidate, reports []*report) (problems []string) {
+	served := map[Span]bool{}
+	for _, r := range reports {
+		for line := r.Line - nearby; line <= r.Line+nearby; line++ {
+			served[Span{Path: r.File, Start: line}] = true
+		}
+	}
 	for _, c := range candidates {
-		at := &report{Finding: Finding{File: c.File, Line: c.Line}}
-		if c.Status == Raised && !slices.ContainsFunc(reports, func(r *report) bool { return near(at, r) }) {
+		if c.Status == Raised && !served[Span{Path: c.File, Start: c.Line}] {
 			problems = append(problems, fmt.Sprintf("the candidate at %s:%d is raised, but no finding is within %d lines of it", c.File, c.Line, nearby))
 		}
 	}

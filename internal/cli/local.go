@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/recordsize"
 	"github.com/lensreview/lensreview/internal/receipt"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -127,7 +128,7 @@ func (a *app) localFinishCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			short, err := a.readInput(args[0], review.MaxRecord)
+			short, err := a.readInput(args[0], recordsize.Max)
 			if errors.Is(err, errTooLarge) {
 				return fmt.Errorf("%s is over the limit of 64 MB", args[0])
 			}

@@ -10,7 +10,6 @@ import (
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/hint"
-	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
@@ -27,7 +26,7 @@ func Write(w *workspace.Workspace, record []byte, name string) (shown string, wa
 		if w.Repo != nil && w.Repo.WouldJoin(name) {
 			warnings = append(warnings, name+" is now part of the change, so the record no longer matches; ignore that file, or export to "+capture.RecordPath)
 		}
-		return name, warnings, store.WriteFile(name, record)
+		return name, warnings, w.Store.WriteNamed(name, record)
 	}
 	if w.Root() == "" {
 		return "", nil, hint.With(errors.New("there is no working tree to export the record to"), "run lensreview export with -o FILE")
@@ -39,7 +38,7 @@ func Write(w *workspace.Workspace, record []byte, name string) (shown string, wa
 	if w.Repo.Ignores(capture.RecordPath) {
 		warnings = append(warnings, "git ignores "+capture.RecordPath+"; commit it with git add --force")
 	}
-	return capture.RecordPath, warnings, store.WriteFile(name, record)
+	return capture.RecordPath, warnings, w.Store.WriteOutside(name, record)
 }
 
 // Warnings returns what could make a record fail verification once it is exported.

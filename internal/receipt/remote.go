@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/recordsize"
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/store"
-	"github.com/lensreview/lensreview/review"
 )
 
 // refPrefix, with a fingerprint after it, names a commit whose one file is that change's record.
@@ -86,8 +86,8 @@ func inRef(ctx context.Context, repo *capture.Repo, fingerprint string) (*Match,
 	if err != nil {
 		return nil, store.InvalidRecord(ref, err)
 	}
-	if n, _ := strconv.Atoi(size); n > review.MaxRecord {
-		return nil, store.InvalidRecord(ref, review.ErrRecordTooLarge)
+	if n, _ := strconv.Atoi(size); n > recordsize.Max {
+		return nil, store.InvalidRecord(ref, recordsize.ErrTooLarge)
 	}
 	data, err := repo.Git(ctx, nil, "cat-file", "blob", file)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/lensreview/lensreview/internal/base/recordsize"
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/store"
@@ -90,7 +91,7 @@ func (s *search) committed(_ context.Context, v view) (*Match, error) {
 	case v.target.Fixed() && !v.target.Piped:
 		var tree *capture.Tree
 		if tree, err = s.w.Repo.Tree(v.id.HeadSHA); err == nil {
-			data, err = tree.ReadUpTo(capture.RecordPath, review.MaxRecord)
+			data, err = tree.ReadUpTo(capture.RecordPath, recordsize.Max)
 		}
 	case s.w.Root() == "":
 		return nil, nil

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lensreview/lensreview/review"
@@ -34,7 +35,8 @@ const (
 	notesBound   = 64 << 20
 )
 
-// Trim removes the oldest cached answers, records, patches and scratch notes beyond their bounds. It does the work at most once an hour.
+// Trim removes the oldest cached answers, records, patches and scratch notes beyond their bounds,
+// and the drafts that killed processes left. It does the work at most once an hour.
 func (s *Store) Trim(now time.Time) {
 	stamp := filepath.Join(s.dir, "trimmed")
 	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()).Abs() < time.Hour {
@@ -47,6 +49,20 @@ func (s *Store) Trim(now time.Time) {
 	trim(filepath.Join(s.dir, "records"), recordsBound)
 	trim(filepath.Join(s.dir, "patches"), patchesBound)
 	trim(s.notesDir(), notesBound)
+	for _, dir := range slices.Compact([]string{s.dir, s.shared}) {
+		removeDrafts(dir, now.Add(-time.Hour))
+	}
+}
+
+func removeDrafts(dir string, before time.Time) {
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && strings.HasPrefix(entry.Name(), draftPrefix) {
+			if info, err := entry.Info(); err == nil && info.ModTime().Before(before) {
+				_ = os.Remove(name)
+			}
+		}
+		return nil
+	})
 }
 
 // trim always keeps the newest file.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/lensreview/lensreview/internal/base/recordsize"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/review"
 )
@@ -18,51 +19,96 @@ func (s *Store) RecordFile(fingerprint string) string {
 	return filepath.Join(s.dir, "records", filepath.Base(fingerprint)+".json")
 }
 
+// pullSuffix, after a fingerprint, names the record of a pull request's review.
+const pullSuffix = ".pull"
+
 func (s *Store) latestFile() string { return filepath.Join(s.dir, "local-record.json") }
 
-func (s *Store) seriesFile(series string) string {
-	return filepath.Join(s.dir, "rounds", fmt.Sprintf("%.16x", sha256.Sum256([]byte(series))))
+// Series is the rounds that a review belongs to.
+type Series struct {
+	Name string
+	// Pull says that they are a pull request's. Their records never replace those of the same change made here.
+	Pull bool
+}
+
+func (s *Store) seriesFile(series Series) string {
+	return filepath.Join(s.dir, "rounds", fmt.Sprintf("%.16x", sha256.Sum256([]byte(series.Name))))
 }
 
 // Save keeps a record under its fingerprint, with the decisions as they are now, and makes it the worktree's latest.
 // It also becomes the latest round of its series.
-func (s *Store) Save(record review.Record, series string) error {
+func (s *Store) Save(record review.Record, series Series) error {
+	key := record.Fingerprint
+	if series.Pull {
+		key += pullSuffix
+	}
 	return locked(s.dir, "records.lock", func() error {
 		decisions, err := s.Decisions()
 		if err != nil {
 			return err
 		}
 		record.Apply(decisions)
-		data := record.Encode()
-		if err := errors.Join(WriteFile(s.RecordFile(record.Fingerprint), data), WriteFile(s.latestFile(), data)); err != nil {
+		if err := writeRecord(&record, s.RecordFile(key), s.latestFile()); err != nil {
 			return err
 		}
-		if named, _ := os.ReadFile(s.seriesFile(series)); string(named) == record.Fingerprint {
+		if named, _ := os.ReadFile(s.seriesFile(series)); string(named) == key {
 			return nil
 		}
-		return WriteFile(s.seriesFile(series), []byte(record.Fingerprint))
+		return WriteFile(s.seriesFile(series), []byte(key))
 	})
 }
 
-// Record returns the record of a change, or nil if there is none.
-func (s *Store) Record(fingerprint string) (*review.Record, error) {
-	return s.own(s.RecordFile(fingerprint))
+// Rewrite brings the stored records of a change up to date with the decisions.
+func (s *Store) Rewrite(fingerprint string) error {
+	return locked(s.dir, "records.lock", func() error {
+		for _, name := range []string{s.RecordFile(fingerprint), s.RecordFile(fingerprint + pullSuffix), s.latestFile()} {
+			// A file that cannot be read is left for the next review to replace.
+			if record, _ := s.own(name); record != nil && record.Fingerprint == fingerprint {
+				if err := writeRecord(record, name); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
 }
 
-// Latest returns the record that was saved last, or nil if there is none.
-func (s *Store) Latest() (*review.Record, error) { return s.own(s.latestFile()) }
+// writeRecord refuses a record that could not be read again.
+func writeRecord(record *review.Record, names ...string) error {
+	data := record.Encode()
+	if err := recordsize.Check(data); err != nil {
+		return hint.With(fmt.Errorf("cannot save the record: %w", err), "review some paths at a time, or exclude generated files in the policy")
+	}
+	for _, name := range names {
+		if err := WriteFile(name, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Record returns the record of a change, or else that of its pull request, or nil if there is neither.
+func (s *Store) Record(fingerprint string) (*review.Record, error) {
+	if record, err := s.own(s.RecordFile(fingerprint)); record != nil || err != nil {
+		return record, err
+	}
+	return s.own(s.RecordFile(fingerprint + pullSuffix))
+}
 
 // LastRound returns the record that was saved last in a series, or nil if there is none.
-func (s *Store) LastRound(series string) (*review.Record, error) {
-	fingerprint, err := os.ReadFile(s.seriesFile(series))
+func (s *Store) LastRound(series Series) (*review.Record, error) {
+	key, err := os.ReadFile(s.seriesFile(series))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	return s.Record(string(fingerprint))
+	return s.own(s.RecordFile(string(key)))
 }
+
+// Latest returns the record that was saved last, or nil if there is none.
+func (s *Store) Latest() (*review.Record, error) { return s.own(s.latestFile()) }
 
 // own reads one of the store's records, with the decisions made since it was written.
 func (s *Store) own(name string) (*review.Record, error) {
@@ -94,7 +140,7 @@ func ReadLimited(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, review.MaxRecord+1))
+	return io.ReadAll(io.LimitReader(f, recordsize.Max+1))
 }
 
 // DecodeRecord reads a record that came from the named place.
@@ -110,19 +156,4 @@ func DecodeRecord(name string, data []byte) (*review.Record, error) {
 func InvalidRecord(name string, cause error) error {
 	return hint.With(fmt.Errorf("the record %s is invalid: %w", name, cause),
 		"run lensreview, and then lensreview export, to write it again; decisions and finished lenses are kept")
-}
-
-// Rewrite brings a stored record, and the latest if that is the same one, up to date with the decisions.
-func (s *Store) Rewrite(fingerprint string) error {
-	return locked(s.dir, "records.lock", func() error {
-		for _, name := range []string{s.RecordFile(fingerprint), s.latestFile()} {
-			// A file that cannot be read is left for the next review to replace.
-			if record, _ := s.own(name); record != nil && record.Fingerprint == fingerprint {
-				if err := WriteFile(name, record.Encode()); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
 }

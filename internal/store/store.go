@@ -5,13 +5,11 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2/maybe"
 
 	"github.com/lensreview/lensreview/internal/hint"
 )
@@ -42,55 +40,18 @@ func (s *Store) Dir() string { return s.dir }
 // locked runs change while holding a lock that other processes respect.
 func locked(dir, name string, change func() error) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return cannotWrite(err)
+		return cannotWrite(dir, err)
 	}
 	lock := flock.New(filepath.Join(dir, name))
 	if err := lock.Lock(); err != nil {
-		return cannotWrite(err)
+		return cannotWrite(dir, err)
 	}
 	defer lock.Close()
 	return change()
 }
 
-// WriteFile replaces a file atomically, and makes its folder.
-func WriteFile(name string, data []byte) error { return writeFile(name, data, 0o666) }
-
-// WritePrivateFile is [WriteFile] for a file that, if it is new, only its owner may read.
-func WritePrivateFile(name string, data []byte) error { return writeFile(name, data, 0o600) }
-
-func writeFile(name string, data []byte, mode os.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return cannotWrite(err)
-	}
-	return cannotWrite(maybe.WriteFile(name, data, mode))
-}
-
-// writeScratch is WriteFile without the wait for the disk, for files that can be made again.
-func writeScratch(name string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(name), ".new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), name)
-}
-
-func cannotWrite(err error) error {
-	if err == nil {
-		return nil
-	}
-	return hint.With(fmt.Errorf("cannot save: %w", err), "check that the folder can be written to and that the disk has room")
-}
-
 // SavePatch keeps a change's patch, and returns its file's name.
 func (s *Store) SavePatch(fingerprint string, patch []byte) (string, error) {
 	name := filepath.Join(s.dir, "patches", fingerprint+".patch")
-	return name, cannotWrite(writeScratch(name, patch))
+	return name, writeScratch(name, patch)
 }

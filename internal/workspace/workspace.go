@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -27,21 +26,6 @@ type Workspace struct {
 	Team  config.Team
 	// Preview says that Team is the working tree's. Nothing of such a review may be kept or passed on.
 	Preview bool
-}
-
-// Target names a change.
-type Target struct {
-	capture.Request
-	// Piped says that the change is the text in Diff, and no state of the repository.
-	Piped bool
-	Diff  []byte
-	// Pull is nil unless the change is a pull request.
-	Pull *Pull
-	// Scan takes every file for new, changed or not.
-	Scan bool
-	// Declared and Plan are as in [review.Change].
-	Declared []string
-	Plan     bool
 }
 
 // Open finds the workspace that holds dir. Only a piped target can do without a repository.
@@ -119,21 +103,12 @@ func (w *Workspace) Identify(ctx context.Context, t Target) (*capture.Identity, 
 	return &capture.Identity{Fingerprint: c.Fingerprint, BaseRef: c.BaseRef, Files: c.Files}, nil
 }
 
-// Fixed reports whether the target is beyond the reach of an edit.
-func (t Target) Fixed() bool { return t.Piped || t.Commit != "" || t.Range != "" || t.Head != "" }
-
 // Uncommitted returns the target of the work that is in no commit.
 func (w *Workspace) Uncommitted() Target {
 	if _, head, _ := w.Repo.Head(); head != "" {
 		return Target{}.From(head)
 	}
 	return Target{}
-}
-
-// From returns the target with another base.
-func (t Target) From(base string) Target {
-	t.Base = base
-	return t
 }
 
 // ErrChanged is the error for going on with a review whose target no longer [Workspace.Matches].
@@ -145,18 +120,6 @@ func (w *Workspace) Matches(ctx context.Context, t Target, baseSHA, fingerprint 
 		id, err := w.Identify(ctx, t)
 		return err == nil && id.Fingerprint == fingerprint
 	})
-}
-
-// Series names the rounds that a review of the target belongs to: those of one branch, asked for in one way.
-// A piped diff has no rounds but its own.
-func (t Target) Series(c *review.Change) string {
-	if t.Pull != nil {
-		return "pull " + t.Pull.Name
-	}
-	if t.Piped {
-		return "diff " + c.Fingerprint
-	}
-	return fmt.Sprintf("%q", append([]string{c.Branch, t.Base, fmt.Sprint(t.Staged), t.Head, t.Commit, t.Range}, t.Paths...))
 }
 
 // Triage returns a decision by this user, now.

@@ -1,0 +1,102 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lensreview/lensreview/review"
+)
+
+var fingerprint = strings.Repeat("ab", 32)
+
+func newStore(t *testing.T) *Store {
+	dir := t.TempDir()
+	return InRepository(dir, dir)
+}
+
+func recordAgainst(base string) review.Record {
+	return review.Record{Format: 1, Fingerprint: fingerprint, BaseRef: base}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAPullRequestsReviewLeavesTheLocalRecordOfTheSameChange(t *testing.T) {
+	s, local, pull := newStore(t), Series{Name: "work"}, Series{Name: "pull 7", Pull: true}
+	expectBase := func(what, want string) func(*review.Record, error) {
+		return func(r *review.Record, err error) {
+			t.Helper()
+			if err != nil || r == nil || r.BaseRef != want {
+				t.Errorf("%s = %+v, %v; want the one against %s", what, r, err, want)
+			}
+		}
+	}
+	must(t, s.Save(recordAgainst("theirs"), pull))
+	expectBase("the only record", "theirs")(s.Record(fingerprint))
+	must(t, s.Save(recordAgainst("ours"), local))
+	expectBase("the pull request's last round", "theirs")(s.LastRound(pull))
+	must(t, s.Save(recordAgainst("theirs"), pull))
+	expectBase("the change's record", "ours")(s.Record(fingerprint))
+	expectBase("the branch's last round", "ours")(s.LastRound(local))
+	expectBase("the latest", "theirs")(s.Latest())
+}
+
+func TestARecordThatCouldNotBeReadIsNotWritten(t *testing.T) {
+	s, huge := newStore(t), recordAgainst("main")
+	must(t, s.Save(huge, Series{}))
+	huge.Missing = make([]string, 300_000)
+	if err := s.Save(huge, Series{}); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("Save = %v, want the limit", err)
+	}
+	if kept, err := s.Latest(); err != nil || len(kept.Missing) > 0 {
+		t.Errorf("the earlier record is lost: %v", err)
+	}
+}
+
+func TestAFailedWriteNamesItsFileAndLeavesNoDraft(t *testing.T) {
+	s := newStore(t)
+	must(t, os.MkdirAll(filepath.Join(s.latestFile(), "in the way"), 0o777))
+	err := s.Save(recordAgainst("main"), Series{})
+	if err == nil || !strings.HasPrefix(err.Error(), "cannot save "+s.latestFile()+": ") || strings.Contains(err.Error(), draftPrefix) {
+		t.Errorf("Save = %v", err)
+	}
+	if left, _ := filepath.Glob(filepath.Join(s.dir, draftPrefix+"*")); len(left) > 0 {
+		t.Errorf("left %q", left)
+	}
+}
+
+func TestTrimRemovesOldDraftsAndTheOldestAnswers(t *testing.T) {
+	s, now := newStore(t), time.Now()
+	files := []struct {
+		name  string
+		age   time.Duration
+		size  int64
+		stays bool
+	}{
+		{draftPrefix + "killed", 2 * time.Hour, 1, false},
+		{"records/" + draftPrefix + "killed", 2 * time.Hour, 1, false},
+		{draftPrefix + "under way", time.Second, 1, true},
+		{"decisions.json", 9 * time.Hour, 1, true},
+		{"cache/aa/newest", time.Hour, cacheBound / 2, true},
+		{"cache/bb/oldest", 3 * time.Hour, cacheBound / 2, false},
+	}
+	for _, f := range files {
+		name := filepath.Join(s.dir, f.name)
+		must(t, errors.Join(writeScratch(name, nil), os.Truncate(name, f.size), os.Chtimes(name, now, now.Add(-f.age))))
+	}
+	s.Trim(now)
+	for _, f := range files {
+		if _, err := os.Stat(filepath.Join(s.dir, f.name)); errors.Is(err, fs.ErrNotExist) == f.stays {
+			t.Errorf("%s: stays = %v, want %v", f.name, !f.stays, f.stays)
+		}
+	}
+}
