@@ -1,8 +1,6 @@
 package config
 
 import (
-	"encoding/json"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,7 +11,6 @@ import (
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/gittest"
 	"github.com/lensreview/lensreview/internal/hint"
-	"github.com/lensreview/lensreview/internal/yamlfile"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -194,28 +191,5 @@ func TestUser(t *testing.T) {
 	}
 	if u, err := LoadUser(); err != nil || !slices.Equal(u.Ladder, Names{"c"}) || u.Guard != GuardOff {
 		t.Errorf("after saving, user = %+v, %v", u, err)
-	}
-}
-
-func TestSchemasAndManualHaveEveryKey(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/configuration.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, fields := range map[string]yamlfile.Fields{"policy": new(Team).policyFields(nil), "user": new(User).fields()} {
-		var schema struct{ Properties map[string]json.RawMessage }
-		data, _ := os.ReadFile("../../docs/" + name + ".schema.json")
-		if err := json.Unmarshal(data, &schema); err != nil {
-			t.Fatal(err)
-		}
-		keys := slices.Sorted(maps.Keys(fields))
-		if got := slices.Sorted(maps.Keys(schema.Properties)); !slices.Equal(got, keys) {
-			t.Errorf("the %s schema has %v, want %v", name, got, keys)
-		}
-		for _, key := range keys {
-			if !strings.Contains(string(manual), "`"+key+"`") {
-				t.Errorf("the manual lacks %s", key)
-			}
-		}
 	}
 }

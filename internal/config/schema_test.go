@@ -1,0 +1,124 @@
+package config
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+	"github.com/xeipuuv/gojsonschema"
+
+	"github.com/lensreview/lensreview/internal/hint"
+)
+
+func contents(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func schemaOf(t *testing.T, kind string) string {
+	return contents(t, "../../docs/"+kind+".schema.json")
+}
+
+// loaded returns what the loader makes of a policy or a user's file.
+func loaded(kind, text string) (Settings, error) {
+	if kind == "policy" {
+		team, err := readPolicy(text)
+		return team.Settings, err
+	}
+	user, err := readUser(text)
+	return user.Settings, err
+}
+
+func faults(t *testing.T, kind, text string) []gojsonschema.ResultError {
+	t.Helper()
+	data, err := yaml.YAMLToJSON([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	schemas := gojsonschema.NewSchemaLoader()
+	schemas.Validate = true // against the draft, which the library holds
+	schema, err := schemas.Compile(gojsonschema.NewStringLoader(schemaOf(t, kind)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := schema.Validate(gojsonschema.NewBytesLoader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Errors()
+}
+
+type shape struct{ Properties, Definitions map[string]shape }
+
+func shapeOf(t *testing.T, kind string) (s shape) {
+	if err := json.Unmarshal([]byte(schemaOf(t, kind)), &s); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestFilesOfFormat1UseEveryKeyAndPassBothLoaderAndSchema(t *testing.T) {
+	manual := contents(t, "../../docs/configuration.md")
+	for _, kind := range []string{"policy", "user"} {
+		text := contents(t, "testdata/format1/"+kind+".yml")
+		settings, err := loaded(kind, text)
+		if wrong := faults(t, kind, text); err != nil || len(wrong) > 0 {
+			t.Errorf("%s: the loader says %v, and the schema %v", kind, err, wrong)
+		}
+		for key := range shapeOf(t, kind).Properties {
+			read := slices.ContainsFunc(settings, func(s Setting) bool { return s.Source != "default" && strings.HasPrefix(s.Key+".", key+".") })
+			if !read && key != "ladder" || !strings.Contains(manual, "`"+key+"`") {
+				t.Errorf("%s: %s was not read, or is not in the manual", kind, key)
+			}
+		}
+	}
+}
+
+// The loader lists its keys wherever it meets one that it does not know.
+func TestTheSchemasHaveTheLoadersKeysAtEveryLevel(t *testing.T) {
+	policy, user := shapeOf(t, "policy"), shapeOf(t, "user")
+	for _, tt := range []struct {
+		kind, text string
+		shape      shape
+	}{
+		{"policy", "zz: 1", policy},
+		{"policy", "lenses: {a: {skill: a, zz: 1}}", policy.Definitions["lens"]},
+		{"policy", "checks: {a: {command: a, zz: 1}}", policy.Definitions["check"]},
+		{"policy", "scanners: {zz: on}", policy.Properties["scanners"]},
+		{"policy", "scanners: {trivy: {zz: 1}}", policy.Definitions["scanner"]},
+		{"user", "zz: 1", user},
+		{"user", "lenses: {a: {skill: a, zz: 1}}", user.Definitions["lens"]},
+		{"user", "prices: {a: {zz: 1}}", user.Definitions["price"]},
+		{"user", "language_servers: {a: {command: a, zz: 1}}", user.Definitions["server"]},
+	} {
+		_, err := loaded(tt.kind, tt.text)
+		want := "the keys here are " + strings.Join(slices.Sorted(maps.Keys(tt.shape.Properties)), ", ") + ";"
+		if !strings.HasPrefix(hint.Of(err), want) || len(faults(t, tt.kind, tt.text)) == 0 {
+			t.Errorf("%s %q: the loader says %q; the schema lets it pass, or says %q", tt.kind, tt.text, hint.Of(err), want)
+		}
+	}
+}
+
+func TestLoaderAndSchemaRefuseTheSameValues(t *testing.T) {
+	for kind, texts := range map[string][]string{
+		"policy": {
+			"depth: deep", "min_confidence: 2", "fail_on: grave", "models: {a: 0}", "checks: {a: {}}", "checks_only: 1",
+			"lenses: {a: {applies_to: b}}", "scanners: {trivy: {min_severity: 3}}", "required: {a: b}",
+		},
+		"user": {"guard: maybe", "model: a\nladder: b", "prices: {a: {input: -1}}", "language_servers: {a: on}", "online: [true]"},
+	} {
+		for _, text := range texts {
+			if _, err := loaded(kind, text); err == nil || len(faults(t, kind, text)) == 0 {
+				t.Errorf("%s %q passes the schema, or the loader (%v)", kind, text, err)
+			}
+		}
+	}
+}
