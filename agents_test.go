@@ -13,36 +13,47 @@ import (
 
 	"github.com/lensreview/lensreview/internal/events"
 	"github.com/lensreview/lensreview/internal/gittest"
-	"github.com/lensreview/lensreview/internal/store"
+	"github.com/lensreview/lensreview/internal/model/modeltest"
+	"github.com/lensreview/lensreview/review"
 )
 
 // editor holds what the event stream has told it.
 type editor struct {
-	t       *testing.T
-	lines   *bufio.Scanner
-	seq     int
-	files   map[string][]events.Diagnostic
-	touched []string
+	t     *testing.T
+	lines *bufio.Scanner
+	seq   int
+	files map[string][]events.Diagnostic
+	// touches has a line for each batch that was written, and pending the paths whose diagnostics are awaited since.
+	touches []string
+	pending map[string]bool
 }
 
-// await reads events until the diagnostics are as wanted, each written as path:line.
-func (e *editor) await(want string) {
+// await reads events until the diagnostics are as wanted, each written as path:line, after so many batches.
+func (e *editor) await(want string, batches int) {
 	e.t.Helper()
-	for e.shown() != want {
+	for e.shown() != want || len(e.touches) < batches || len(e.pending) > 0 {
 		if !e.lines.Scan() {
-			e.t.Fatalf("the stream ended with %q, want %q", e.shown(), want)
+			e.t.Fatalf("the stream ended with %q after %q, want %q", e.shown(), e.touches, want)
 		}
 		var event struct {
-			V, Seq int
-			Files  []events.File
-			Paths  []string
+			V, Seq       int
+			Type, Reason string
+			Files        []events.File
+			Paths        []string
+			Fixes        []struct{ Path, Tool, RuleID, Kind string }
 		}
 		if err := json.Unmarshal(e.lines.Bytes(), &event); err != nil || event.V != 1 || event.Seq <= e.seq {
 			e.t.Fatalf("%v in %s", err, e.lines.Text())
 		}
-		e.seq, e.touched = event.Seq, append(e.touched, event.Paths...)
+		if e.seq = event.Seq; event.Type == "files_touched" {
+			e.touches = append(e.touches, fmt.Sprint(event.Reason, event.Paths, event.Fixes))
+		}
+		for _, path := range event.Paths {
+			e.pending[path] = true
+		}
 		for _, f := range event.Files {
 			e.files[f.Path] = f.Diagnostics
+			delete(e.pending, f.Path)
 		}
 	}
 }
@@ -68,28 +79,44 @@ func TestAnEditorFollowsTheEventStream(t *testing.T) {
 	if err != nil || watch.Start() != nil {
 		t.Fatal("watch did not start: ", err)
 	}
-	defer time.AfterFunc(time.Minute, func() { _ = watch.Process.Kill() }).Stop()
-	e := &editor{t: t, lines: bufio.NewScanner(out), files: map[string][]events.Diagnostic{}}
+	stop := func() { _ = watch.Process.Kill() } // it may have ended
+	defer stop()
+	defer time.AfterFunc(5*time.Minute, stop).Stop()
+	e := &editor{t: t, lines: bufio.NewScanner(out), files: map[string][]events.Diagnostic{}, pending: map[string]bool{}}
 
-	e.await("a.go:3")
+	e.await("a.go:3", 0)
 	repo.Write("new/b.go", "// Shop.\n"+untidy)
-	e.await("a.go:3 new/b.go:4")
+	e.await("a.go:3 new/b.go:4", 0)
 	repo.Write("a.go", tidy)
-	e.await("new/b.go:4")
+	e.await("new/b.go:4", 0)
 	repo.Remove("new")
-	e.await("")
+	e.await("", 0)
 
-	repo.Write("c.go", "package shop\n\nvar  y=2\n")
+	run := func(args ...string) {
+		t.Helper()
+		if out, err := program(repo, args...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v: %s", args, err, out)
+		}
+	}
 	repo.Write("a.go", untidy)
-	e.await("a.go:3")
-	if err := store.InRepository(repo.Path(".git"), repo.Path(".git")).Touched(store.Touch{Reason: "format", Paths: []string{"c.go"}}); err != nil {
-		t.Fatal(err)
-	}
-	if out, err := program(repo, "triage", "dismiss", e.files["a.go"][0].ID).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	if e.await(""); !slices.Equal(e.touched, []string{"c.go"}) {
-		t.Errorf("files touched: %v", e.touched)
+	e.await("a.go:3", 0)
+	model := modeltest.New(t, func(modeltest.Request) modeltest.Response {
+		return modeltest.Answer(`{"findings": [{"file": "a.go", "quote": "var x = 1 //nolint:unused", "severity": "LOW", "rule": "dead-code",
+			"title": "Nothing reads x", "replacement": "var X = 1"}]}`)
+	})
+	findings := recordOf(t, program(repo, "--format", "json", "--lens", "correctness", "--base-url", model.URL, "--model", modeltest.Model)).Findings
+	run("fix", "--write", findings[slices.IndexFunc(findings, func(f review.Finding) bool { return f.Replacement != "" })].ID)
+	e.await("", 1)
+	run("fix", "--undo")
+	e.await("a.go:3", 1)
+	run("triage", "dismiss", e.files["a.go"][0].ID)
+	e.await("", 1)
+	repo.Write("c.go", "package shop\n\nvar  y=2\n")
+	run("fix", "--format-code", "--write", "--run-checks")
+	if e.await("", 2); !slices.Equal(e.touches, []string{
+		"autofix[a.go] [{a.go correctness dead-code replacement}]", "format[c.go] [{c.go gofmt format replacement}]",
+	}) {
+		t.Errorf("files touched: %q", e.touches)
 	}
 	if err := watch.Process.Signal(os.Interrupt); err == nil && watch.Wait() != nil {
 		t.Error("watch did not end well on an interrupt")

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lensreview/lensreview/internal/clock"
 	"github.com/lensreview/lensreview/internal/store"
@@ -88,4 +90,61 @@ func TestAReaderThatStallsHoldsNothingUpAndEndsWithTheTruth(t *testing.T) {
 	}
 	r.Close()
 	_ = s.Close()
+}
+
+// slowReader takes one event when it is told to, and says when the next is waiting.
+type slowReader struct {
+	waiting, take chan struct{}
+	strings.Builder
+}
+
+func (r *slowReader) Write(p []byte) (int, error) {
+	r.waiting <- struct{}{}
+	<-r.take
+	return r.Builder.Write(p)
+}
+
+func (*slowReader) Close() error { return nil }
+
+// closing returns a stream's reader while the first of three events waits for it, and what Close will say.
+func closing(c clock.Clock) (*slowReader, chan error) {
+	r, closed := &slowReader{waiting: make(chan struct{}, 3), take: make(chan struct{})}, make(chan error, 1)
+	s := Open(func() (io.WriteCloser, error) { return r, nil }, c, nil)
+	s.Send(findings("a", review.Low))
+	<-r.waiting
+	go func() { closed <- s.Close() }()
+	return r, closed
+}
+
+func awaitTimer(c *clock.Fake) {
+	for c.Pending() == 0 {
+		runtime.Gosched()
+	}
+}
+
+func TestTheEndWaitsForAReaderThatKeepsReading(t *testing.T) {
+	c := clock.NewFake(time.Unix(1, 0))
+	r, closed := closing(c)
+	for range 2 {
+		awaitTimer(c)
+		r.take <- struct{}{}
+		<-r.waiting
+		c.Advance(patience)
+	}
+	awaitTimer(c)
+	r.take <- struct{}{}
+	if err := <-closed; err != nil || !strings.Contains(r.String(), `"type":"verdict"`) {
+		t.Errorf("the reader got %q, %v", r.String(), err)
+	}
+}
+
+func TestTheEndLeavesAStalledReaderBehind(t *testing.T) {
+	c := clock.NewFake(time.Unix(1, 0))
+	r, closed := closing(c)
+	defer close(r.take)
+	awaitTimer(c)
+	c.Advance(patience)
+	if err := <-closed; err != nil {
+		t.Error(err)
+	}
 }

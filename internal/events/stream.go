@@ -16,6 +16,9 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
+// patience is how long the end of the work waits for a reader that takes nothing.
+const patience = 2 * time.Second
+
 // Update is all that is known at one moment.
 type Update struct {
 	Record review.Record
@@ -27,25 +30,30 @@ type Update struct {
 
 // Stream is a destination of events.
 type Stream struct {
+	clock  clock.Clock
 	newest atomic.Pointer[Update]
 	// wake has a token while newest may be unwritten.
 	wake          chan struct{}
 	closing, done chan struct{}
 	err           error
+	// steps is odd while the stream waits for its reader.
+	steps atomic.Int64
 }
 
 // Open starts a stream. Even open may block, as it does on a pipe with no reader.
 // The batches already written, before it starts, are no news.
 func Open(open func() (io.WriteCloser, error), c clock.Clock, already []store.Touch) *Stream {
-	s := &Stream{wake: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{})}
+	s := &Stream{clock: c, wake: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{})}
 	go func() {
 		defer close(s.done)
+		s.steps.Add(1)
 		out, err := open()
+		s.steps.Add(1)
 		if s.err = err; err != nil {
 			return
 		}
 		defer out.Close()
-		w := newWriter(json.NewEncoder(out), c, already)
+		w := newWriter(json.NewEncoder(counted{out, &s.steps}), c, already)
 		for open := true; open && w.err == nil; {
 			select {
 			case <-s.wake:
@@ -61,6 +69,17 @@ func Open(open func() (io.WriteCloser, error), c clock.Clock, already []store.To
 	return s
 }
 
+type counted struct {
+	io.Writer
+	steps *atomic.Int64
+}
+
+func (c counted) Write(p []byte) (int, error) {
+	c.steps.Add(1)
+	defer c.steps.Add(1)
+	return c.Writer.Write(p)
+}
+
 // Send never waits.
 func (s *Stream) Send(u Update) {
 	s.newest.Store(&u)
@@ -73,13 +92,20 @@ func (s *Stream) Send(u Update) {
 // Ended is closed once the stream writes no more, as when its reader has gone.
 func (s *Stream) Ended() <-chan struct{} { return s.done }
 
-// Close gives the reader a moment to take what is left, and says why the stream ended if it did so early.
+// Close writes what is left, unless the reader takes nothing for a while. It says why the stream ended if it did so early.
 func (s *Stream) Close() error {
 	close(s.closing)
-	select {
-	case <-s.done:
-		return s.err
-	case <-time.After(time.Second):
-		return nil
+	for {
+		before, late := s.steps.Load(), make(chan struct{})
+		stop := s.clock.AfterFunc(patience, func() { close(late) })
+		select {
+		case <-s.done:
+			stop()
+			return s.err
+		case <-late:
+			if before%2 == 1 && s.steps.Load() == before {
+				return nil
+			}
+		}
 	}
 }

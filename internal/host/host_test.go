@@ -3,6 +3,7 @@ package host
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -226,5 +227,16 @@ func TestALargeChangeComesInPartsThatKeepTheirNames(t *testing.T) {
 	o := a.send("incomplete over security=skipped", says("correctness#2", 0, clean))
 	if slices.ContainsFunc(o.CapReasons, func(r string) bool { return strings.Contains(r, "no reviewer") }) {
 		t.Errorf("some of it was not read: %v", o.CapReasons)
+	}
+}
+
+func TestARequestThatMakesNoSenseIsRefused(t *testing.T) {
+	a := begin(t, Request{})
+	for want, req := range map[string]Request{
+		"negative": {MaxAttempts: -1}, "more than a day": {TimeoutMS: math.MaxInt}, "blank": {Artifact: " \n"}, "no base": {Artifact: "Plan", Base: "main"},
+	} {
+		if _, err := a.reviews.Start(t.Context(), req); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v gives %v", req, err)
+		}
 	}
 }

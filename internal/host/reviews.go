@@ -48,6 +48,10 @@ func (r Request) target() (workspace.Target, error) {
 	switch {
 	case r.MaxAttempts < 0 || r.TimeoutMS < 0:
 		return workspace.Target{}, errors.New("maxAttempts and timeoutMs cannot be negative")
+	case r.TimeoutMS > int(24*time.Hour/time.Millisecond):
+		return workspace.Target{}, errors.New("timeoutMs is more than a day")
+	case r.Artifact != "" && strings.TrimSpace(r.Artifact) == "":
+		return workspace.Target{}, hint.With(errors.New("the artifact is blank"), "leave it out to review the local change")
 	case r.Artifact != "" && r.Base != "":
 		return workspace.Target{}, errors.New("an artifact is the whole change, and has no base")
 	case r.Artifact != "":

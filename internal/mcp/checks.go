@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -122,7 +124,8 @@ func (s *server) diagnostics(_ context.Context, a diagnosticsArguments) (knownFi
 	s.known.mu.Lock()
 	defer s.known.mu.Unlock()
 	files := slices.DeleteFunc(events.Diagnostics(s.known.findings), func(f events.File) bool {
-		return len(a.Files) > 0 && !slices.ContainsFunc(a.Files, func(name string) bool { return fromRoot(s.root, name) == f.Path })
+		_, err := os.Lstat(filepath.Join(s.root, f.Path))
+		return errors.Is(err, fs.ErrNotExist) || !s.isAmong(f.Path, a.Files)
 	})
 	out := knownFiles{files[:min(len(files), most)], len(files) > most, "as of each file's last check; a file that is not listed may never have been checked"}
 	if !s.known.checked {

@@ -5,10 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 
-	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/lsp"
@@ -58,10 +56,10 @@ func addCode[In any](s *server, name string, e effect, description string, ask f
 		if err != nil {
 			return nil, err
 		}
-		if data, err := json.Marshal(a); err != nil || len(data) <= longestResult {
+		if data, err := encode(a); err != nil || len(data) <= longestResult {
 			return data, err
 		}
-		return json.Marshal(compactOf(a))
+		return encode(compactOf(a))
 	})
 }
 
@@ -78,16 +76,6 @@ func (s *server) project(ctx context.Context) (*code.Project, error) {
 	return p, nil
 }
 
-// fromRoot spells a path from the root. One that leads outside stays so, and is refused where it is read.
-func fromRoot(root, name string) string {
-	if filepath.IsAbs(name) {
-		if rel, err := filepath.Rel(root, capture.RealPath(name)); err == nil {
-			name = rel
-		}
-	}
-	return filepath.ToSlash(filepath.Clean(name))
-}
-
 func (q question) path(name string) string { return fromRoot(q.Root(), name) }
 
 func (q question) paths(names []string) (paths []string) {
@@ -101,11 +89,11 @@ type patternArguments struct {
 	Pattern    string   `json:"pattern" jsonschema:"code, with $X for one node and $$$X for several"`
 	Lang       string   `json:"lang,omitempty"`
 	Strictness string   `json:"strictness,omitempty"`
-	Paths      []string `json:"paths,omitempty"`
+	Files      []string `json:"files,omitempty"`
 }
 
 func (q question) pattern(a patternArguments) code.Pattern {
-	return code.Pattern{Code: a.Pattern, Language: a.Lang, Strictness: a.Strictness, Paths: q.paths(a.Paths)}
+	return code.Pattern{Code: a.Pattern, Language: a.Lang, Strictness: a.Strictness, Paths: q.paths(a.Files)}
 }
 
 func (s *server) addCodeTools() {
@@ -131,8 +119,8 @@ func (s *server) addCodeTools() {
 		Replacement string `json:"replacement"`
 		Write       bool   `json:"write,omitempty" jsonschema:"make the edit last previewed"`
 	}
-	type pathsArguments struct {
-		Paths []string `json:"paths"`
+	type filesArguments struct {
+		Files []string `json:"files"`
 	}
 	limit := func(n int) int { return min(cmp.Or(max(n, 0), 20), 100) }
 
@@ -155,8 +143,8 @@ func (s *server) addCodeTools() {
 	addCode(s, "ast_grep_replace", writesFiles, "Preview a structural replacement; then write it.", func(q question, a replaceArguments) (answer, error) {
 		return q.Replace(q.ctx, q.pattern(a.patternArguments), a.Replacement, a.Write)
 	})
-	addCode(s, "lsp_diagnostics", reads, "Ask language servers for the problems in files.", func(q question, a pathsArguments) (answer, error) {
-		return q.Diagnostics(q.ctx, q.paths(a.Paths)...)
+	addCode(s, "lsp_diagnostics", reads, "Ask language servers for the problems in files.", func(q question, a filesArguments) (answer, error) {
+		return q.Diagnostics(q.ctx, q.paths(a.Files)...)
 	})
 	addCode(s, "lsp_navigation", writesFiles, "Ask a language server about a name. Only a rename with write edits files.", navigate)
 }

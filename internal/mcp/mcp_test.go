@@ -4,7 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"os"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,8 +96,60 @@ func TestCheckTools(t *testing.T) {
 	c.Commit("During the turn")
 	c.expect("turn_end", `{}`, `"file":"new.go"`, `!"file":"old.go"`)
 
+	c.expect("diagnostics", `{"files":["."]}`, `"path":"old.go"`)
+	c.Remove("old.go")
+	c.expect("diagnostics", `{}`, `"path":"new.go"`, `!"path":"old.go"`)
+
 	c.expect("health", `{}`, fmt.Sprintf(`"parsers":%v`, syntax.Available), "!problem")
 	c.expect("latency", `{}`, `"tool":"analyze","calls":2`)
+}
+
+func TestFindingsAreFilteredHoweverThePathIsSpelled(t *testing.T) {
+	c := connect(t)
+	c.Write("db/a.go", "package db\n\nvar ok = 1 < 2 //nolint:all\n")
+	var started host.Started
+	if err := json.Unmarshal([]byte(c.call("lens_review_start", `{}`)), &started); err != nil {
+		t.Fatal(err)
+	}
+	c.expect("lens_review_get_prompt", fmt.Sprintf(`{"reviewId":%q,"lensId":"security"}`, started.ReviewID), "1 < 2")
+	c.expect("lens_review_complete", fmt.Sprintf(`{"reviewId":%q,"results":[{"lensId":"correctness","output":%s},{"lensId":"security","output":%[2]s}]}`,
+		started.ReviewID, `{"findings":[]}`), `"reviewComplete":true`)
+	for _, name := range []string{"db/a.go", "./db/a.go", "db", c.Path("db/a.go")} {
+		c.expect("findings", fmt.Sprintf(`{"files":[%q],"state":"Open"}`, name), `"total":1`)
+	}
+	c.expect("findings", `{"files":["d"]}`, `"total":0`)
+	c.expect("findings", `{"state":"new"}`, "error: the state")
+}
+
+// The names of the tools and of their arguments can never change.
+func TestTheManualListsEveryToolWithItsArguments(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/agents.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	documented := map[string][]string{}
+	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\|([^|]*)\\|").FindAllStringSubmatch(strings.Split(string(manual), "## Claude")[0], -1) {
+		documented[row[1]] = []string{}
+		for _, name := range regexp.MustCompile("`(\\w+)`").FindAllStringSubmatch(row[2], -1) {
+			documented[row[1]] = append(documented[row[1]], name[1])
+		}
+	}
+	for tool, err := range connect(t).session.Tools(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		var schema struct{ Properties map[string]json.RawMessage }
+		data, _ := json.Marshal(tool.InputSchema)
+		err = json.Unmarshal(data, &schema)
+		want, listed := documented[tool.Name]
+		if got := slices.Sorted(maps.Keys(schema.Properties)); err != nil || !listed || !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+			t.Errorf("%s takes %v (%v), and the manual has %v", tool.Name, got, err, want)
+		}
+		delete(documented, tool.Name)
+	}
+	if len(documented) > 0 {
+		t.Errorf("these are not served: %v", documented)
+	}
 }
 
 func TestCodeToolsStayInsideTheRepository(t *testing.T) {

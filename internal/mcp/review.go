@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/host"
@@ -57,15 +58,19 @@ func list(r *review.Record, findings []review.Finding) findingList {
 }
 
 type findingsArguments struct {
-	File     string             `json:"file,omitempty"`
-	Severity string             `json:"severity,omitempty" jsonschema:"the least"`
-	State    review.TriageState `json:"state,omitempty" jsonschema:"open, accepted or dismissed"`
+	Files    []string `json:"files,omitempty"`
+	Severity string   `json:"severity,omitempty" jsonschema:"the least"`
+	State    string   `json:"state,omitempty" jsonschema:"open, accepted or dismissed"`
 }
 
 func (s *server) findings(ctx context.Context, a findingsArguments) (findingList, error) {
 	floor, err := review.ParseSeverity(cmp.Or(a.Severity, string(review.Nit)))
 	if err != nil {
 		return findingList{}, err
+	}
+	state := review.TriageState(strings.ToLower(a.State))
+	if !slices.Contains([]review.TriageState{"", review.Open, review.Accepted, review.Dismissed}, state) {
+		return findingList{}, fmt.Errorf("the state %q is not open, accepted or dismissed", a.State)
 	}
 	w, err := workspace.Open(s.Dir, workspace.Target{Piped: true})
 	if err != nil {
@@ -79,7 +84,7 @@ func (s *server) findings(ctx context.Context, a findingsArguments) (findingList
 		return findingList{}, hint.With(errors.New("nothing has been reviewed here"), "start with lens_review_start")
 	}
 	out := list(record, slices.DeleteFunc(slices.Clone(record.Findings), func(f review.Finding) bool {
-		return !f.Severity.AtLeast(floor) || a.File != "" && f.File != a.File || a.State != "" && f.Triage.State != a.State
+		return !f.Severity.AtLeast(floor) || !s.isAmong(f.File, a.Files) || state != "" && f.Triage.State != state
 	}))
 	out.Stale = record.BaseSHA != "" && !w.Matches(ctx, workspace.Target{}, record.BaseSHA, record.Fingerprint)
 	return out, nil
@@ -92,7 +97,7 @@ type triageArguments struct {
 }
 
 func (s *server) triage(ctx context.Context, a triageArguments) (findingList, error) {
-	state, ok := receipt.Verbs()[a.Action]
+	state, ok := receipt.Verbs()[strings.ToLower(a.Action)]
 	if !ok || len(a.IDs) == 0 {
 		return findingList{}, fmt.Errorf("give some ids, and the action accept, dismiss or reopen; got %q and %d ids", a.Action, len(a.IDs))
 	}

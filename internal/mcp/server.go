@@ -2,6 +2,7 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -105,18 +106,31 @@ func add[In, Out any](s *server, name string, e effect, description string, run 
 		ReadOnlyHint: e == reads, DestructiveHint: new(e == writesFiles), OpenWorldHint: new(false),
 	}}
 	// With no output type the SDK lists no output schema, which would cost the host tokens on every turn.
-	sdk.AddTool(s.sdk, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, out any, err error) {
+	sdk.AddTool(s.sdk, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, _ any, err error) {
 		started := s.Engine.Clock.Now()
 		defer func() {
 			if p := recover(); p != nil {
 				err = fmt.Errorf("internal error: %v", p)
 			}
 			if err != nil {
-				out, err = nil, errors.New(secret.Mask(hint.Sentence(err)))
+				err = errors.New(secret.Mask(hint.Sentence(err)))
 			}
 			s.latencies.add(name, s.Engine.Clock.Now().Sub(started))
 		}()
-		out, err = run(ctx, in)
-		return nil, out, err
+		out, err := run(ctx, in)
+		if err != nil {
+			return nil, nil, err
+		}
+		data, err := encode(out)
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(data)}}, StructuredContent: data}, nil, err
 	})
+}
+
+// encode leaves <, > and & as they are, since the agent reads code in this text and must quote it exactly.
+func encode[T any](value T) (json.RawMessage, error) {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(value)
+	return bytes.TrimSpace(b.Bytes()), err
 }
