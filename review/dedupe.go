@@ -75,7 +75,7 @@ func agreement(a, b *report) float64 {
 	if a.Line == b.Line && a.Category == "secrets" && b.Category == "secrets" && (a.FromCheck() || b.FromCheck()) {
 		return 1
 	}
-	return words.Likeness(a.concern, b.concern)
+	return words.Sameness(a.concern, b.concern)
 }
 
 func belongTogether(a, b cluster) bool {
@@ -135,7 +135,7 @@ func link(findings []Finding, clusters []cluster) {
 		}
 		k := kind{c[0].Lens, c[0].kind()}
 		recent := leaders[k][max(len(leaders[k])-reach, 0):]
-		at := slices.IndexFunc(recent, func(j int) bool { return words.Likeness(c[0].concern, clusters[j][0].concern) >= repeated })
+		at := slices.IndexFunc(recent, func(j int) bool { return words.Sameness(c[0].concern, clusters[j][0].concern) >= repeated })
 		if at < 0 {
 			leaders[k] = append(leaders[k], i)
 			continue

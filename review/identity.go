@@ -67,14 +67,14 @@ type recognition struct {
 // code and rule it is enough to speak of the same thing; nearby, it must say the same.
 func (set acquaintances) recognise(r *report) []recognition {
 	var found []recognition
-	consider := func(known []*acquaintance, least, bonus float64) {
+	consider := func(known []*acquaintance, compare comparison, least, bonus float64) {
 		for _, k := range known[:min(len(known), reach)] {
-			if l := k.likeness(r); l >= least && (k.Lens == UserLens) == (r.Lens == UserLens) && !opposed(&k.report, r) {
+			if l := k.closest(r, compare); l >= least && (k.Lens == UserLens) == (r.Lens == UserLens) && !opposed(&k.report, r) {
 				found = append(found, recognition{k, l + bonus + k.tieBreak(r)})
 			}
 		}
 	}
-	consider(set.byID[r.ID], related, 1)
+	consider(set.byID[r.ID], words.Likeness, related, 1)
 	if r.FromCheck() {
 		// A check says the same of every line that it flags, so only the code tells its findings apart.
 		return found
@@ -83,7 +83,7 @@ func (set acquaintances) recognise(r *report) []recognition {
 		around := set.byPlace[neighbourhood{r.File, block}]
 		consider(slices.DeleteFunc(slices.Clone(around[:min(len(around), reach)]), func(k *acquaintance) bool {
 			return !near(&k.report, r) || (k.Lens == lenses.Spec) != (r.Lens == lenses.Spec)
-		}), sameConcern, 0)
+		}), words.Sameness, sameConcern, 0)
 	}
 	return found
 }
@@ -99,11 +99,13 @@ func (k *acquaintance) tieBreak(r *report) (score float64) {
 	return score
 }
 
-// likeness compares a report with the closest of the ways in which the known finding was put.
-func (k *acquaintance) likeness(r *report) float64 {
-	best := words.Likeness(k.concern, r.concern)
+type comparison func(a, b words.Concern) float64
+
+// closest compares a report with the closest of the ways in which the known finding was put.
+func (k *acquaintance) closest(r *report, compare comparison) float64 {
+	best := compare(k.concern, r.concern)
 	for _, m := range k.Members[:min(len(k.Members), reach)] {
-		best = max(best, words.Likeness(words.ConcernOf(m.Title, m.Body, k.Quote), r.concern))
+		best = max(best, compare(words.ConcernOf(m.Title, m.Body, k.Quote), r.concern))
 	}
 	return best
 }

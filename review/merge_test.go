@@ -32,6 +32,35 @@ func TestDeduplication(t *testing.T) {
 	expect(t, "findings, one of them spec's", len(rec.Findings), 2)
 }
 
+func TestShortTitlesOnOneLine(t *testing.T) {
+	for _, tt := range []struct {
+		first, second string
+		findings      int
+	}{
+		{"Missing nil check", "Missing bounds check", 2},
+		{"Unchecked error", "Unchecked input", 2},
+		{"Integer overflow", "Buffer overflow", 2},
+		{"SQL injection", "Log injection", 2},
+		{"Memory leak", "Goroutine leak", 2},
+		{"x is nil", "y is nil", 2},
+		{"Bug 1", "Bug 2", 2},
+		{"Missing error check on Ask", "Missing timeout check on Ask", 2},
+		{"conn.Ask blocks", "conn.Ask panics", 2},
+		{"Race", "Race", 1},
+		{"Nil dereference", "Possible nil pointer dereference", 1},
+		{"Error is discarded", "Discarded database error", 1},
+		{"SQL injection through the id", "SQL injection vulnerability", 1},
+	} {
+		on := func(title string) func(Task) string {
+			return always(finds(said{File: "db/user.go", Line: 6, Quote: rowsLine, Severity: "MEDIUM", Category: "logic", Title: title}))
+		}
+		rec := reviewed(t, cast{"correctness": on(tt.first), "security": on(tt.second)}, Options{})
+		if len(rec.Findings) != tt.findings {
+			t.Errorf("%q and %q make %d findings, want %d", tt.first, tt.second, len(rec.Findings), tt.findings)
+		}
+	}
+}
+
 func TestOneConcernInTwoPlacesIsAGroup(t *testing.T) {
 	r := start(t, adding(t, files{"db/user.go": userGo, "db/team.go": userGo}, nil), only())
 	again := dropped

@@ -14,12 +14,14 @@ type Concern []term
 type term struct {
 	stem   string
 	weight float64
+	// telling says that it is neither a word for any fault nor a name from the quoted code.
+	telling bool
 }
 
 // fillers are the words of English, and of any review, that say nothing of what is wrong.
 var fillers = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
-	for _, word := range strings.Fields(`about after all also always an and any are as at be because been before being both but by
+	for _, word := range strings.Fields(`a e g i s t about after all also always an and any are as at be because been before being both but by
 		can cannot could did do does doesn don each either for from had has have here how if in instead into is isn it its just
 		like may might more most must no not now of on once one only or other our out over same should since so some still such
 		than that the their them then there these they this those through to too under up via was were what when where whether
@@ -32,11 +34,16 @@ var fillers = sync.OnceValue(func() map[string]bool {
 	return set
 })
 
+// stock holds the stems that name a fault without saying which.
+var stock = sync.OnceValue(func() []string {
+	return stems("bad bug broken check error fail failure handle invalid lack missing unchecked unhandled unsafe validate wrong")
+})
+
 func stems(text string) []string {
 	const length = 5
 	var all []string
 	for _, word := range Split(text) {
-		if len(word) < 2 || fillers()[word] {
+		if fillers()[word] {
 			continue
 		}
 		for _, ending := range [...]string{"ing", "ed", "es", "s", "ly", "e"} {
@@ -63,17 +70,19 @@ func ConcernOf(title, body, quote string) Concern {
 	for _, stem := range stems(title) {
 		weights[stem] = math.Sqrt2
 	}
-	for _, stem := range stems(quote) {
-		if w, ok := weights[stem]; ok {
-			weights[stem] = min(w, 1/math.Sqrt2)
-		}
-	}
 	if len(weights) == 0 {
-		return Concern{{title, 1}}
+		return Concern{{stem: title, weight: 1}}
+	}
+	quoted := map[string]bool{}
+	for _, stem := range stems(quote) {
+		quoted[stem] = true
 	}
 	c := make(Concern, 0, len(weights))
 	for stem, w := range weights {
-		c = append(c, term{stem, w})
+		if quoted[stem] {
+			w = 1 / math.Sqrt2
+		}
+		c = append(c, term{stem, w, !quoted[stem] && !slices.Contains(stock(), stem)})
 	}
 	slices.SortFunc(c, func(a, b term) int { return strings.Compare(a.stem, b.stem) })
 	var length float64
@@ -86,8 +95,25 @@ func ConcernOf(title, body, quote string) Concern {
 	return c
 }
 
+
 // Likeness is the cosine of two concerns: 0 when they share no word, and 1 when they share all.
-func Likeness(a, b Concern) (sum float64) {
+func Likeness(a, b Concern) float64 { return overlapOf(a, b).cosine }
+
+// Sameness is [Likeness] where that is evidence of one concern, and else 0. One word in common makes two
+// short titles alike, so they must share two that tell, unless one says nothing that the other does not.
+func Sameness(a, b Concern) float64 {
+	if o := overlapOf(a, b); o.telling >= 2 || o.shared == min(len(a), len(b)) {
+		return o.cosine
+	}
+	return 0
+}
+
+type overlap struct {
+	cosine          float64
+	shared, telling int
+}
+
+func overlapOf(a, b Concern) (o overlap) {
 	for len(a) > 0 && len(b) > 0 {
 		switch cmp.Compare(a[0].stem, b[0].stem) {
 		case -1:
@@ -95,8 +121,11 @@ func Likeness(a, b Concern) (sum float64) {
 		case 1:
 			b = b[1:]
 		default:
-			sum, a, b = sum+a[0].weight*b[0].weight, a[1:], b[1:]
+			if o.shared++; a[0].telling || b[0].telling {
+				o.telling++
+			}
+			o.cosine, a, b = o.cosine+a[0].weight*b[0].weight, a[1:], b[1:]
 		}
 	}
-	return sum
+	return o
 }
