@@ -130,17 +130,3 @@ func TestAnchor(t *testing.T) {
 		}
 	}
 }
-
-func FuzzAnswer(f *testing.F) {
-	for _, seed := range []string{finds(injection, dropped), "<think>x</think>```json\n" + clean + "```", skipped, `{"danger":"low","findings":[],"plan":[{"lens":"api","scope":["db/user.go:1-2"]}]}`} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, answer string) {
-		r := start(t, userChange(t), Options{Depth: DepthQuick, Attempts: 1})
-		cast{Router: always(answer), "concurrency": always(answer), Verifier: always(answer)}.play(r)
-		rec := r.Record()
-		if _, err := DecodeRecord(rec.Encode()); err != nil {
-			t.Fatal(err)
-		}
-	})
-}

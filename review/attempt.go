@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -90,9 +91,12 @@ func (r *Run) Fail(t Task, reason string, now time.Time) {
 	r.advance()
 }
 
-// Abandon ends a task for good, with the given status and no retry.
+// Abandon ends a task for good, with no retry. Any status but LensSkipped, LensExpired, LensCancelled and LensCouldNotRun is LensFailed.
 func (r *Run) Abandon(t Task, status LensStatus, reason string) {
-	if r.Live(t) && !status.open() && status != LensOK {
+	if !slices.Contains([]LensStatus{LensSkipped, LensExpired, LensCancelled, LensCouldNotRun}, status) {
+		status = LensFailed
+	}
+	if r.Live(t) {
 		r.giveUp(t.part, status, reason)
 		r.advance()
 	}
@@ -100,7 +104,7 @@ func (r *Run) Abandon(t Task, status LensStatus, reason string) {
 
 // Halt cancels every task, and all that would follow, until the user retries something.
 func (r *Run) Halt(reason string) {
-	r.halted = reason
+	r.halted = cmp.Or(reason, "the review was stopped")
 	for !r.Done() {
 		r.advance()
 	}

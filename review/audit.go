@@ -17,6 +17,9 @@ import (
 // record: the policy has changed since, or a commit made since holds a secret.
 // The notes say where the result differs from what was stated.
 func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes []string, err error) {
+	if err := change.check(); err != nil {
+		return nil, nil, err
+	}
 	if stated.Fingerprint != change.Fingerprint {
 		return nil, nil, fmt.Errorf("it is of the change %.12s, and this is %.12s", stated.Fingerprint, change.Fingerprint)
 	}
@@ -26,7 +29,7 @@ func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes
 	opts = opts.withDefaults()
 	policy := *opts.Policy
 	r := *stated
-	r.Lenses, r.Findings = slices.Clone(r.Lenses), slices.Clone(r.Findings)
+	r.Lenses, r.Findings = slices.Clone(r.Lenses), cloneAll(r.Findings)
 	r.BaseRef, r.BaseSHA = change.BaseRef, change.BaseSHA
 	r.Files, r.Excluded = append([]File{}, change.Files...), append([]Exclusion{}, change.Excluded...)
 

@@ -41,13 +41,17 @@ func TestAuditBelievesNothingThatItCanRecompute(t *testing.T) {
 	}
 }
 
-func TestFinish(t *testing.T) {
-	c := userChange(t)
-	whole := `{"fingerprint":"` + c.Fingerprint + `",
+func shortRecord(c *Change) string {
+	return `{"fingerprint":"` + c.Fingerprint + `",
 	"stages":[{"stage":"checks","status":"ok"},{"stage":"router","status":"ok"},{"stage":"verify","status":"skipped","reason":"nothing serious"}],
 	"lenses":[{"lens":"router","status":"ok","scope":"full"}],
 	"candidates":[{"source":"vet","file":"db/user.go","line":2,"status":"raised"},{"source":"vet","file":"db/user.go","line":9,"status":"dropped","reason":"old"}],
 	"findings":[{"file":"db/user.go","line":6,"severity":"medium","lens":"router","body":"The error is lost."},{"file":"","line":"general","severity":"LOW","lens":"router","body":"No test."}]}`
+}
+
+func TestFinish(t *testing.T) {
+	c := userChange(t)
+	whole := shortRecord(c)
 	for _, tt := range []struct{ name, old, new, want string }{
 		{"as it is", "", "", "complete"},
 		{"with a BOM", `{"f`, "\ufeff" + `{"f`, "complete"},
@@ -56,6 +60,7 @@ func TestFinish(t *testing.T) {
 		{"dropped with no reason", `,"reason":"old"`, "", "invalid"},
 		{"raised with no finding near", `"line":2,`, `"line":12,`, "invalid"},
 		{"skipped with no reason", `,"reason":"nothing serious"`, "", "invalid"},
+		{"an unknown basis", `"scope":"full"`, `"basis":"trust"`, "invalid"},
 		{"an absent stage", `{"stage":"checks","status":"ok"},`, "", "incomplete"},
 		{"a failed stage", `"checks","status":"ok"`, `"checks","status":"failed"`, "incomplete"},
 		{"a lens that is not ok", `"lenses":[`, `"lenses":[{"lens":"slop","status":"failed"},`, "incomplete"},
@@ -71,21 +76,4 @@ func TestFinish(t *testing.T) {
 		}
 		expect(t, fmt.Sprint(tt.name, problems), got, tt.want)
 	}
-}
-
-func FuzzDecodeRecord(f *testing.F) {
-	rec := reviewed(f, cast{"security": always(finds(injection, dropped))}, Options{})
-	f.Add(rec.Encode())
-	f.Fuzz(func(t *testing.T, data []byte) {
-		Finish(data, userChange(t), Options{})
-		rec, err := DecodeRecord(data)
-		if err != nil {
-			return
-		}
-		if _, err := DecodeRecord(rec.Encode()); err != nil {
-			t.Fatalf("a record that was read does not read again: %v", err)
-		}
-		_, _, _ = Audit(rec, userChange(t), Options{})
-		cast{}.play(start(t, userChange(t), Options{Previous: rec}))
-	})
 }

@@ -3,6 +3,7 @@ package review
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"strings"
 
@@ -61,6 +62,13 @@ func ChangeOf(d *diffparse.Diff) *Change {
 	}
 	slices.SortStableFunc(c.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return c
+}
+
+func (c *Change) check() error {
+	if c == nil || c.Diff == nil {
+		return errors.New("the change has no diff")
+	}
+	return nil
 }
 
 func (c *Change) read(path string) (string, bool) {

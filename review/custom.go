@@ -24,7 +24,7 @@ func (r *Run) Personal() (p Personal) {
 	for _, l := range mine {
 		reports = slices.AppendSeq(reports, maps.Values(l.reports))
 	}
-	p.Findings = (&merger{policy: r.policy}).merge(reports).findings
+	p.Findings = cloneAll((&merger{policy: r.policy}).merge(reports).findings)
 	for i := range p.Findings {
 		f := &p.Findings[i]
 		f.ID, f.Blocking, f.Verification, f.Group, f.Tensions = "p"+f.ID[1:], false, nil, "", nil

@@ -93,14 +93,19 @@ func (r *Record) problems() []string {
 		}
 	}
 	for _, e := range r.Lenses {
-		if !slices.Contains(precedence, e.Status) {
+		switch {
+		case !slices.Contains(precedence, e.Status):
 			add(fmt.Sprintf("lens %q has the unknown status %q", e.Lens, e.Status))
+		case !slices.Contains([]Basis{"", NotApplicable, Routed, SelfReported, NoSubmission}, e.Basis):
+			add(fmt.Sprintf("lens %q has the unknown basis %q", e.Lens, e.Basis))
 		}
 	}
 	for _, c := range r.Candidates {
 		switch {
 		case c.Status != Raised && c.Status != Dropped:
 			add(fmt.Sprintf("the candidate at %s:%d has the unknown status %q", c.File, c.Line, c.Status))
+		case c.Line < 0:
+			add(fmt.Sprintf("the candidate at %s:%d is on no line", c.File, c.Line))
 		case c.Status == Dropped && c.Reason == "":
 			add(fmt.Sprintf("the candidate at %s:%d is dropped with no reason", c.File, c.Line))
 		}
@@ -109,7 +114,7 @@ func (r *Record) problems() []string {
 		switch {
 		case f.Severity.rank() < 0:
 			add(fmt.Sprintf("finding %s has the unknown severity %q", f.ID, f.Severity))
-		case !slices.Contains([]TriageState{Open, Accepted, Dismissed}, f.Triage.State):
+		case !f.Triage.State.known():
 			add(fmt.Sprintf("finding %s has the unknown triage state %q", f.ID, f.Triage.State))
 		case f.lacksReason():
 			add(fmt.Sprintf("finding %s is dismissed with no reason, and needs one", f.ID))

@@ -116,6 +116,8 @@ const (
 	Dismissed TriageState = "dismissed"
 )
 
+func (s TriageState) known() bool { return s == Open || s == Accepted || s == Dismissed }
+
 // Triage is a decision, with who made it and when.
 type Triage struct {
 	State  TriageState `json:"state"`
@@ -159,3 +161,24 @@ const checkPrefix = "checks/"
 func (f *Finding) fromModel() bool { return !f.FromCheck() && f.Lens != UserLens }
 
 func (f *Finding) counts() bool { return f.Triage.State != Dismissed }
+
+// clone returns a copy that shares no memory with the finding.
+func (f *Finding) clone() Finding {
+	c := *f
+	c.Tags, c.Members, c.Tensions = slices.Clone(f.Tags), slices.Clone(f.Members), slices.Clone(f.Tensions)
+	if f.SinceRound != nil {
+		c.SinceRound = new(*f.SinceRound)
+	}
+	if f.Verification != nil {
+		c.Verification = new(*f.Verification)
+	}
+	return c
+}
+
+func cloneAll(findings []Finding) []Finding {
+	all := slices.Clone(findings)
+	for i := range all {
+		all[i] = all[i].clone()
+	}
+	return all
+}

@@ -10,11 +10,20 @@ import (
 
 // ownRecord is the short record of an agent that ran a review in its own way.
 type ownRecord struct {
-	Fingerprint string      `json:"fingerprint"`
-	Stages      []Stage     `json:"stages"`
-	Lenses      []LensEntry `json:"lenses"`
-	Candidates  []Candidate `json:"candidates"`
-	Findings    []struct {
+	Fingerprint string  `json:"fingerprint"`
+	Stages      []Stage `json:"stages"`
+	Lenses      []struct {
+		Lens      string     `json:"lens"`
+		Status    LensStatus `json:"status"`
+		Scope     *Scope     `json:"scope"`
+		Reason    string     `json:"reason"`
+		Basis     Basis      `json:"basis"`
+		Relabeled bool       `json:"relabeled"`
+		Model     string     `json:"model"`
+		SkillBlob string     `json:"skill_blob"`
+	} `json:"lenses"`
+	Candidates []Candidate `json:"candidates"`
+	Findings   []struct {
 		File string `json:"file"`
 		// Line is a number, or "general".
 		Line     json.RawMessage `json:"line"`
@@ -31,13 +40,19 @@ type ownRecord struct {
 // Of the options it uses the lenses, the policy, the checks, the decisions and the mask.
 func Finish(short []byte, change *Change, opts Options) (record *Record, problems []string) {
 	var in ownRecord
-	if err := decodeJSON(short, &in); err != nil {
+	if err := cmp.Or(change.check(), decodeJSON(short, &in)); err != nil {
 		return nil, []string{err.Error()}
 	}
 	opts = opts.withDefaults()
 	a := newAtlas(change)
 	r := change.blankRecord(*opts.Policy)
-	r.Stages, r.Lenses, r.Candidates = in.Stages, append(r.Lenses, in.Lenses...), append(r.Candidates, in.Candidates...)
+	r.Stages, r.Candidates = append([]Stage{}, in.Stages...), append(r.Candidates, in.Candidates...)
+	for _, e := range in.Lenses {
+		r.Lenses = append(r.Lenses, LensEntry{
+			Lens: e.Lens, Status: e.Status, Scope: e.Scope, Reason: e.Reason, Basis: e.Basis, Relabeled: e.Relabeled, Model: e.Model, SkillBlob: e.SkillBlob,
+			Required: true, // whatever it set out to do, it must have done
+		})
+	}
 	stated := r
 	stated.Fingerprint = in.Fingerprint
 	problems = stated.problems()
@@ -55,9 +70,6 @@ func Finish(short []byte, change *Change, opts Options) (record *Record, problem
 	}
 	r.addChecks(opts.Checks)
 	r.maskReasons(opts.Mask)
-	for i := range r.Lenses {
-		r.Lenses[i].Required = true // whatever it set out to do, it must have done
-	}
 	r.auditLenses(change, opts)
 	if spans := unread(change.Readable(), r.Lenses); len(spans) > 0 && !slices.ContainsFunc(spans, Span.isCode) && !opts.Policy.ChecksOnly {
 		r.Stages = append(r.Stages, Stage{Stage: "scope", Status: StageFailed, Reason: "no finished lens had in its scope " + listSpans(spans)})

@@ -77,7 +77,7 @@ func (l *lensRun) entry(findings []Finding) LensEntry {
 	}
 	e.Required, e.SkillBlob, e.Usage = l.required, l.lens.Blob, l.usage
 	if len(l.given) > 0 {
-		e.Scope, e.Model, e.Rung, e.Cached = new(l.scope), l.model, l.rung, len(l.parts) == 0
+		e.Scope, e.Model, e.Rung, e.Cached = new(l.scope.clone()), l.model, l.rung, len(l.parts) == 0
 	}
 	if e.Status == LensOK {
 		n := 0
@@ -147,6 +147,9 @@ func (r *Run) Attempts(name string) []Attempt {
 	}
 	for _, p := range parts {
 		all = append(all, p.attempts...)
+	}
+	for i := range all {
+		all[i].Scope = all[i].Scope.clone()
 	}
 	slices.SortStableFunc(all, func(a, b Attempt) int { return a.Started.Compare(b.Started) })
 	return all

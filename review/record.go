@@ -132,17 +132,6 @@ const (
 	CheckSkipped     CheckStatus = "skipped"
 )
 
-// CheckResult is what one deterministic tool hands to a [Run].
-type CheckResult struct {
-	Tool   string
-	Status CheckStatus
-	Reason string
-	// Findings are already placed. The run gives them their lens, tags and ids.
-	Findings []Finding
-	// Dropped lists the results that the tool did not raise, each with its reason.
-	Dropped []Candidate
-}
-
 // Candidate is one result of a check, raised as a finding or dropped with a reason.
 type Candidate struct {
 	Source string          `json:"source"`

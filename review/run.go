@@ -3,14 +3,10 @@ package review
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"iter"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/lensreview/lensreview/diffparse"
-	"github.com/lensreview/lensreview/lenses"
 )
 
 // The reviewers that are not lenses. Each is also its own role.
@@ -18,52 +14,6 @@ const (
 	Router   = "router"
 	Verifier = "verifier"
 )
-
-// Options set up a [Run]. The zero value reviews at full depth with the built-in lenses and no model.
-type Options struct {
-	// Lenses are those to choose from. Nil means the built-in ones.
-	Lenses []lenses.Lens
-	// Picked names the lenses to run, when the user chose by hand.
-	Picked     []string
-	Background lenses.Background
-	// Policy is [DefaultPolicy] when nil.
-	Policy *Policy
-	Depth  Depth
-
-	// Ladder names the models, cheapest first. With none, no lens can run.
-	Ladder []string
-	// Pins fixes the model of a lens, the router or the verifier, by name.
-	Pins map[string]Pin
-	// Attempts is the number of tries at each task (3), and Timeout the life of each (5 minutes).
-	Attempts int
-	Timeout  time.Duration
-	// Fits reports whether a model has room for a prompt. A task that does not fit is split.
-	Fits func(model string, p lenses.Prompt) bool
-
-	// Checks holds the results of the checks that finish before any prompt is built.
-	Checks []CheckResult
-	// Previous is the record of the round before, and Decisions are from [Record.Decision].
-	Previous  *Record
-	Decisions []Finding
-	// Inherited holds someone else's decisions, which stand where Decisions has none.
-	Inherited []Finding
-	// Cache keeps answers between runs. With Fresh set, it is written and not read.
-	Cache Cache
-	Fresh bool
-	// Preview marks the record as no receipt, and defers nothing as already read.
-	Preview bool
-
-	// Repository yields the text of every file, in which to look for the verifier's evidence.
-	Repository iter.Seq[string]
-	// Mask hides secrets in what models and the user write.
-	Mask func(text string) string
-}
-
-// Pin is a model by name, or else a rung of the ladder, counted from 1.
-type Pin struct {
-	Model string
-	Rung  int
-}
 
 // Run is one review of one change. It is not safe for concurrent use.
 //
@@ -102,13 +52,11 @@ type outcome struct {
 	fixed []Finding
 }
 
-// NewRun plans the review of a change. It fails when the options name a lens that does not exist.
+// NewRun plans the review of a change. It fails on options that make no sense, such as a picked lens that does not exist.
 func NewRun(change *Change, opts Options) (*Run, error) {
 	opts = opts.withDefaults()
-	for _, name := range opts.Picked {
-		if _, ok := lensNamed(opts.Lenses, name); !ok {
-			return nil, fmt.Errorf("no lens is named %q", name)
-		}
+	if err := cmp.Or(change.check(), opts.check()); err != nil {
+		return nil, err
 	}
 	r := &Run{change: change, opts: opts, policy: *opts.Policy, atlas: newAtlas(change), readable: change.Readable()}
 	r.verifier = newVerifier()
@@ -118,70 +66,6 @@ func NewRun(change *Change, opts Options) (*Run, error) {
 	r.plan()
 	r.advance()
 	return r, nil
-}
-
-func (o Options) withDefaults() Options {
-	if o.Lenses == nil {
-		o.Lenses = lenses.Builtin()
-	}
-	if o.Policy == nil {
-		o.Policy = new(DefaultPolicy())
-	}
-	if o.Mask == nil {
-		o.Mask = func(text string) string { return text }
-	}
-	if o.Fits == nil {
-		o.Fits = func(string, lenses.Prompt) bool { return true }
-	}
-	if len(o.Picked) > 0 {
-		o.Depth = DepthFull
-	}
-	o.Depth, o.Attempts, o.Timeout = cmp.Or(o.Depth, DepthFull), cmp.Or(o.Attempts, 3), cmp.Or(o.Timeout, 5*time.Minute)
-	return o
-}
-
-func lensNamed(all []lenses.Lens, name string) (lenses.Lens, bool) {
-	i := slices.IndexFunc(all, func(l lenses.Lens) bool { return l.Name == name })
-	if i < 0 {
-		return lenses.Lens{}, false
-	}
-	return all[i], true
-}
-
-// Checked takes the results of deterministic tools. A tool's new result replaces its old one.
-func (r *Run) Checked(results ...CheckResult) {
-	for _, result := range results {
-		if i := slices.IndexFunc(r.checks, func(c CheckResult) bool { return c.Tool == result.Tool }); i >= 0 {
-			r.checks[i] = result
-		} else {
-			r.checks = append(r.checks, result)
-		}
-	}
-	r.checkReports = r.atlas.checkReports(r.checks)
-	r.changed()
-}
-
-func (a *atlas) checkReports(results []CheckResult) []*report {
-	var reports []*report
-	for _, result := range results {
-		for _, f := range result.Findings {
-			c := &report{Finding: f}
-			c.Lens, c.Category = checkPrefix+result.Tool, cmp.Or(f.Category, result.Tool)
-			if s := a.file(f.File); s != nil && f.Commit == "" {
-				if i, ok := s.now.index(f.Line); ok {
-					c.Occurrence = s.now.occurrence(i)
-				}
-			}
-			c.seal()
-			reports = append(reports, c)
-		}
-	}
-	return reports
-}
-
-// ran reports whether the check behind a finding's lens finished.
-func (r *Run) ran(lens string) bool {
-	return slices.ContainsFunc(r.checks, func(c CheckResult) bool { return checkPrefix+c.Tool == lens && c.Status == CheckRan })
 }
 
 // Spend adds what a task has cost to the review's usage, and to its lens's.
@@ -233,12 +117,15 @@ func (r *Run) merged() *outcome {
 }
 
 // Record returns the review as it stands. Work that has not ended counts as not done.
-// The caller may keep the record, and must not alter what its slices hold.
+// The record is the caller's own: changing it changes nothing in the run.
 func (r *Run) Record() Record {
 	m := r.merged()
 	rec := r.change.blankRecord(r.policy)
 	rec.Depth, rec.Danger, rec.Round, rec.Usage = r.opts.Depth, r.danger, r.past.round, r.usage
-	rec.Findings, rec.Deferred, rec.Fixed, rec.FixedEarlier = m.findings, m.deferred, m.fixed, r.past.fixedEarlier
+	rec.Findings, rec.Fixed, rec.FixedEarlier = cloneAll(m.findings), cloneAll(m.fixed), cloneAll(r.past.fixedEarlier)
+	for _, d := range m.deferred {
+		rec.Deferred = append(rec.Deferred, Deferred{d.clone(), d.Reason})
+	}
 	rec.addChecks(r.checks)
 	rec.Preview = r.opts.Preview
 	for _, l := range r.counted() {
@@ -258,36 +145,6 @@ func (c *Change) blankRecord(p Policy) Record {
 		Files: append([]File{}, c.Files...), Excluded: append([]Exclusion{}, c.Excluded...),
 		Checks: []Check{}, Lenses: []LensEntry{}, Candidates: []Candidate{}, Deferred: []Deferred{}, ParseErrors: []ParseError{},
 	}
-}
-
-func (r *Record) addChecks(results []CheckResult) {
-	for _, result := range results {
-		entry := Check{Tool: result.Tool, Status: result.Status, Reason: result.Reason}
-		if result.Status == CheckRan {
-			entry.Findings = new(len(result.Findings))
-		}
-		r.Checks = append(r.Checks, entry)
-		for _, f := range result.Findings {
-			r.Candidates = append(r.Candidates, Candidate{Source: checkPrefix + result.Tool, File: f.File, Line: f.Line, Status: Raised})
-		}
-		for _, c := range result.Dropped {
-			c.Source, c.Status = checkPrefix+result.Tool, Dropped
-			r.Candidates = append(r.Candidates, c)
-		}
-	}
-}
-
-// checksStage judges the checks that every review starts with. Tools that report later cap nothing unless the policy names them.
-func checksStage(results []CheckResult) Stage {
-	if len(results) == 0 {
-		return Stage{Stage: stageChecks, Status: StageSkipped, Reason: "no check was run"}
-	}
-	for _, c := range results {
-		if c.Status == CheckFailed || c.Status == CheckExpired {
-			return Stage{Stage: stageChecks, Status: StageFailed, Reason: because(c.Tool+" did not finish", c.Reason)}
-		}
-	}
-	return Stage{Stage: stageChecks, Status: StageOK}
 }
 
 // encode marshals a value of this package, which cannot fail.

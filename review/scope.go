@@ -3,10 +3,12 @@ package review
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
 )
@@ -18,7 +20,10 @@ type Span struct {
 	Start, End int
 }
 
-var spanLines = regexp.MustCompile(`(?s)^(.+):(\d+)(?:-(\d+))?$`)
+var spanLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(.+):(\d+)(?:-(\d+))?$`) })
+
+// lastLine ends the lines that stand for a whole file whose name itself ends as a range does.
+const lastLine = math.MaxInt32
 
 func (s Span) String() string {
 	if s.Start == 0 {
@@ -28,11 +33,16 @@ func (s Span) String() string {
 }
 
 // MarshalText implements [encoding.TextMarshaler].
-func (s Span) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+func (s Span) MarshalText() ([]byte, error) {
+	if s.Start == 0 && strings.Contains(s.Path, ":") && spanLines().MatchString(s.Path) {
+		s.Start, s.End = 1, lastLine
+	}
+	return []byte(s.String()), nil
+}
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (s *Span) UnmarshalText(text []byte) error {
-	m := spanLines.FindStringSubmatch(string(text))
+	m := spanLines().FindStringSubmatch(string(text))
 	if m == nil {
 		*s = Span{Path: string(text)}
 		return nil
@@ -44,6 +54,9 @@ func (s *Span) UnmarshalText(text []byte) error {
 	end, errEnd := strconv.Atoi(m[3])
 	if errStart != nil || errEnd != nil || start < 1 || end < start {
 		return fmt.Errorf("scope %q is not a range of lines", text)
+	}
+	if start == 1 && end == lastLine {
+		start, end = 0, 0
 	}
 	*s = Span{Path: m[1], Start: start, End: end}
 	return nil
@@ -86,6 +99,8 @@ func (s *Scope) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
+
+func (s Scope) clone() Scope { return Scope{s.Full, slices.Clone(s.Spans)} }
 
 func (s *Scope) add(other Scope) {
 	s.Full, s.Spans = s.Full || other.Full, slices.Concat(s.Spans, other.Spans)

@@ -9,6 +9,7 @@ import (
 )
 
 // Task is one request to make. It stands for one attempt: a retry is a new task.
+// A run takes back only the tasks that its own [Run.Next] gave.
 type Task struct {
 	// Lens is a lens's name, [Router] or [Verifier].
 	Lens    string
@@ -135,7 +136,7 @@ func (r *Run) task(p *part) Task {
 	if p.owner != nil {
 		t.Personal = p.owner.lens.Personal
 		if t.Scope = r.change.scopeOf(p.files); len(p.owner.parts) == 1 && len(p.files) == len(p.owner.given) {
-			t.Scope = p.owner.scope
+			t.Scope = p.owner.scope.clone()
 		}
 	}
 	if p.problem != "" {
@@ -156,7 +157,7 @@ func (r *Run) Start(t Task, now time.Time) time.Time {
 	if p.status == LensQueued && r.Live(t) {
 		p.status, p.number, p.handed, p.relabeled = LensRunning, t.Attempt, false, false
 		p.attempts = append(p.attempts, Attempt{
-			Number: t.Attempt, Scope: t.Scope, Status: LensRunning, Model: t.Model,
+			Number: t.Attempt, Scope: t.Scope.clone(), Status: LensRunning, Model: t.Model,
 			Started: now, Expires: now.Add(r.opts.Timeout), Prompt: t.Prompt.String(),
 		})
 	}

@@ -19,6 +19,9 @@ var (
 // that the triage is allowed. That copy is the decision: keep it, and hand it to
 // [Record.Apply] and to later runs. The record is left as it was.
 func (r *Record) Decision(id string, t Triage) (Finding, error) {
+	if !t.State.known() {
+		return Finding{}, fmt.Errorf("the triage state %q is not open, accepted or dismissed", t.State)
+	}
 	i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.ID == id })
 	if i < 0 {
 		i = slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Has(id) })
@@ -29,7 +32,7 @@ func (r *Record) Decision(id string, t Triage) (Finding, error) {
 		}
 		return Finding{}, fmt.Errorf("%w: %q", ErrNoSuchFinding, id)
 	}
-	f := r.Findings[i]
+	f := r.Findings[i].clone()
 	f.Triage, f.Triage.Reason = t, strings.TrimSpace(t.Reason)
 	if t.State == Open {
 		f.Triage = Triage{State: Open}
@@ -118,10 +121,11 @@ func (r *Run) retriage(old *outcome, before map[string]Finding) *outcome {
 // Title, Body and Triage. The result is a decision, and joins a run through [Run.Decide].
 func (r *Run) UserFinding(f Finding) (Finding, error) {
 	own := report{Finding: Finding{
-		File: f.File, Line: f.Line, Severity: f.Severity, Lens: UserLens,
+		File: f.File, Line: f.Line, Lens: UserLens,
 		Title: cmp.Or(strings.TrimSpace(f.Title), headline(f.Body)), Body: f.Body, Triage: f.Triage,
 	}}
-	if _, err := ParseSeverity(string(f.Severity)); err != nil {
+	var err error
+	if own.Severity, err = ParseSeverity(string(f.Severity)); err != nil {
 		return Finding{}, err
 	}
 	if own.Title == "" {

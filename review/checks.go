@@ -1,0 +1,83 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+)
+
+// CheckResult is what one deterministic tool hands to a [Run].
+type CheckResult struct {
+	Tool   string
+	Status CheckStatus
+	Reason string
+	// Findings are already placed. The run gives them their lens, tags and ids.
+	Findings []Finding
+	// Dropped lists the results that the tool did not raise, each with its reason.
+	Dropped []Candidate
+}
+
+// Checked takes the results of deterministic tools. A tool's new result replaces its old one.
+func (r *Run) Checked(results ...CheckResult) {
+	for _, result := range results {
+		if i := slices.IndexFunc(r.checks, func(c CheckResult) bool { return c.Tool == result.Tool }); i >= 0 {
+			r.checks[i] = result
+		} else {
+			r.checks = append(r.checks, result)
+		}
+	}
+	r.checkReports = r.atlas.checkReports(r.checks)
+	r.changed()
+}
+
+func (a *atlas) checkReports(results []CheckResult) []*report {
+	var reports []*report
+	for _, result := range results {
+		for _, f := range result.Findings {
+			c := &report{Finding: f}
+			c.Lens, c.Category = checkPrefix+result.Tool, cmp.Or(f.Category, result.Tool)
+			if s := a.file(f.File); s != nil && f.Commit == "" {
+				if i, ok := s.now.index(f.Line); ok {
+					c.Occurrence = s.now.occurrence(i)
+				}
+			}
+			c.seal()
+			reports = append(reports, c)
+		}
+	}
+	return reports
+}
+
+// ran reports whether the check behind a finding's lens finished.
+func (r *Run) ran(lens string) bool {
+	return slices.ContainsFunc(r.checks, func(c CheckResult) bool { return checkPrefix+c.Tool == lens && c.Status == CheckRan })
+}
+
+func (r *Record) addChecks(results []CheckResult) {
+	for _, result := range results {
+		entry := Check{Tool: result.Tool, Status: result.Status, Reason: result.Reason}
+		if result.Status == CheckRan {
+			entry.Findings = new(len(result.Findings))
+		}
+		r.Checks = append(r.Checks, entry)
+		for _, f := range result.Findings {
+			r.Candidates = append(r.Candidates, Candidate{Source: checkPrefix + result.Tool, File: f.File, Line: f.Line, Status: Raised})
+		}
+		for _, c := range result.Dropped {
+			c.Source, c.Status = checkPrefix+result.Tool, Dropped
+			r.Candidates = append(r.Candidates, c)
+		}
+	}
+}
+
+// checksStage judges the checks that every review starts with. Tools that report later cap nothing unless the policy names them.
+func checksStage(results []CheckResult) Stage {
+	if len(results) == 0 {
+		return Stage{Stage: stageChecks, Status: StageSkipped, Reason: "no check was run"}
+	}
+	for _, c := range results {
+		if c.Status == CheckFailed || c.Status == CheckExpired {
+			return Stage{Stage: stageChecks, Status: StageFailed, Reason: because(c.Tool+" did not finish", c.Reason)}
+		}
+	}
+	return Stage{Stage: stageChecks, Status: StageOK}
+}

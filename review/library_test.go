@@ -1,0 +1,103 @@
+package review
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// scribble overwrites every exported string and number that can be reached from a value.
+func scribble(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		if !v.IsNil() {
+			scribble(v.Elem())
+		}
+	case reflect.Slice:
+		for i := range v.Len() {
+			scribble(v.Index(i))
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.IsExported() {
+				scribble(value)
+			}
+		}
+	case reflect.String:
+		v.SetString("scribbled")
+	case reflect.Int:
+		v.SetInt(77)
+	case reflect.Uint8:
+		v.SetUint('!')
+	}
+}
+
+func TestWhatARunReturnsIsACopy(t *testing.T) {
+	invented := dropped
+	invented.Quote, invented.Title = "launchMissiles(all)", "Unrelated"
+	claimed := strings.Replace(finds(injection, invented), `"title"`, `"since_round":1,"title"`, 1)
+	transcript := func(meddle func(returned reflect.Value)) string {
+		var seen strings.Builder
+		scoped := lenses.Lens{Name: "sql", AppliesTo: []string{"db/**"}}
+		r := start(t, userChange(t), Options{Lenses: append(lenses.Builtin(), scoped)})
+		for tasks := r.Next(); len(tasks) > 0; tasks = r.Next() {
+			for _, task := range tasks {
+				seen.WriteString(task.Prompt.String() + string(task.Prompt.Schema))
+				answer := claimed
+				if task.Lens == Verifier {
+					answer = rules("confirmed", "", queryLine)(task)
+				}
+				r.Answer(task, answer, epoch)
+				record := r.Record()
+				seen.Write(record.Encode())
+				seen.Write(encode(r.Attempts(task.Lens)))
+				meddle(reflect.ValueOf(&record))
+				meddle(reflect.ValueOf(r.Attempts(task.Lens)))
+				meddle(reflect.ValueOf(r.Matches()))
+				meddle(reflect.ValueOf(&task))
+			}
+		}
+		return seen.String()
+	}
+	if transcript(func(reflect.Value) {}) != transcript(scribble) {
+		t.Error("changing what a run returned changed a later prompt or record")
+	}
+}
+
+func TestOptionsThatMakeNoSenseAreRefused(t *testing.T) {
+	for want, opts := range map[string]Options{
+		`no lens is named "nope"`: {Picked: []string{"nope"}},
+		`the depth "deep"`:        {Depth: "deep"},
+		"negative":                {Attempts: -1},
+		`named "verifier"`:        {Lenses: []lenses.Lens{{Name: Verifier}}},
+		`named "twin"`:            {Lenses: []lenses.Lens{{Name: "twin"}, {Name: "twin"}}},
+	} {
+		if _, err := NewRun(userChange(t), opts); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("NewRun = %v, want %s", err, want)
+		}
+	}
+	_, err := NewRun(&Change{}, Options{})
+	expect(t, "a change with no diff is refused", err != nil, true)
+
+	rec := reviewed(t, cast{"correctness": always(finds(dropped))}, Options{})
+	_, err = rec.Decision(rec.Findings[0].ID, Triage{State: "ignored"})
+	expect(t, "an unknown triage state is refused", err != nil, true)
+}
+
+func TestHaltingNeedsNoReason(t *testing.T) {
+	r := start(t, userChange(t), Options{})
+	r.Halt("")
+	expect(t, "status", entry(t, r.Record(), "security").Status, LensCancelled)
+}
+
+func TestAFileNamedLikeARangeStaysWhole(t *testing.T) {
+	for _, name := range []string{"run 10:30", "log:0", "a:9-2"} {
+		r, err := NewRun(adding(t, files{name: "x\n"}, nil), Options{})
+		expect(t, "error", err, nil)
+		read, err := DecodeRecord(new(r.Record()).Encode())
+		expect(t, name+": the error of reading its record", err, nil)
+		expect(t, "unread", read.Unread[0], Span{Path: name})
+	}
+}

@@ -1,0 +1,108 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lensreview/lensreview/lenses"
+)
+
+// Options set up a [Run]. The zero value reviews at full depth with the built-in lenses and no model.
+type Options struct {
+	// Lenses are those to choose from. Nil means the built-in ones.
+	Lenses []lenses.Lens
+	// Picked names the lenses to run, when the user chose by hand.
+	Picked     []string
+	Background lenses.Background
+	// Policy is [DefaultPolicy] when nil.
+	Policy *Policy
+	Depth  Depth
+
+	// Ladder names the models, cheapest first. With none, no lens can run.
+	Ladder []string
+	// Pins fixes the model of a lens, the router or the verifier, by name.
+	Pins map[string]Pin
+	// Attempts is the number of tries at each task (3), and Timeout the life of each (5 minutes).
+	Attempts int
+	Timeout  time.Duration
+	// Fits reports whether a model has room for a prompt. A task that does not fit is split.
+	Fits func(model string, p lenses.Prompt) bool
+
+	// Checks holds the results of the checks that finish before any prompt is built.
+	Checks []CheckResult
+	// Previous is the record of the round before, and Decisions are from [Record.Decision].
+	Previous  *Record
+	Decisions []Finding
+	// Inherited holds someone else's decisions, which stand where Decisions has none.
+	Inherited []Finding
+	// Cache keeps answers between runs. With Fresh set, it is written and not read.
+	Cache Cache
+	Fresh bool
+	// Preview marks the record as no receipt, and defers nothing as already read.
+	Preview bool
+
+	// Repository yields the text of every file, in which to look for the verifier's evidence.
+	Repository iter.Seq[string]
+	// Mask hides secrets in what models and the user write.
+	Mask func(text string) string
+}
+
+// Pin is a model by name, or else a rung of the ladder, counted from 1.
+type Pin struct {
+	Model string
+	Rung  int
+}
+
+func (o Options) withDefaults() Options {
+	if o.Lenses == nil {
+		o.Lenses = lenses.Builtin()
+	}
+	if o.Policy == nil {
+		o.Policy = new(DefaultPolicy())
+	}
+	if o.Mask == nil {
+		o.Mask = func(text string) string { return text }
+	}
+	if o.Fits == nil {
+		o.Fits = func(string, lenses.Prompt) bool { return true }
+	}
+	if len(o.Picked) > 0 {
+		o.Depth = DepthFull
+	}
+	o.Depth, o.Attempts, o.Timeout = cmp.Or(o.Depth, DepthFull), cmp.Or(o.Attempts, 3), cmp.Or(o.Timeout, 5*time.Minute)
+	return o
+}
+
+func (o Options) check() error {
+	for _, name := range o.Picked {
+		if _, ok := lensNamed(o.Lenses, name); !ok {
+			return fmt.Errorf("no lens is named %q", name)
+		}
+	}
+	for i, l := range o.Lenses {
+		_, twice := lensNamed(o.Lenses[:i], l.Name)
+		if twice || slices.Contains([]string{"", Router, Verifier, UserLens}, l.Name) || strings.HasPrefix(l.Name, checkPrefix) {
+			return fmt.Errorf("a lens is named %q, and needs a name of its own", l.Name)
+		}
+	}
+	switch {
+	case o.Depth != DepthFull && o.Depth != DepthQuick:
+		return fmt.Errorf("the depth %q is neither full nor quick", o.Depth)
+	case o.Attempts < 0 || o.Timeout < 0:
+		return errors.New("the attempts and the timeout cannot be negative")
+	}
+	return nil
+}
+
+func lensNamed(all []lenses.Lens, name string) (lenses.Lens, bool) {
+	i := slices.IndexFunc(all, func(l lenses.Lens) bool { return l.Name == name })
+	if i < 0 {
+		return lenses.Lens{}, false
+	}
+	return all[i], true
+}
