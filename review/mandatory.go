@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
@@ -23,7 +24,7 @@ type area struct {
 	line  func(text string) bool
 }
 
-func areas() []area {
+var areas = sync.OnceValue(func() []area {
 	schemaChange := regexp.MustCompile(`(?i)\b(alter|drop|truncate)\s+table\b`)
 	publicName := regexp.MustCompile(`^func (\([^)]*\) )?[A-Z]|^type [A-Z]|^\s*(export|pub|public) |` + classify.RoutePattern)
 	return []area{
@@ -39,7 +40,7 @@ func areas() []area {
 		{lens: lenses.Concurrency, line: classify.HasConcurrencyToken},
 		{lens: lenses.API, globs: classify.SchemaGlobs, line: publicName.MatchString},
 	}
-}
+})
 
 // mandatory returns the delegations that a change needs at depth quick, whatever the router
 // plans: one for each lens whose sensitive areas the added lines touch. Pure deletions need none.

@@ -52,7 +52,7 @@ func (s *Span) UnmarshalText(text []byte) error {
 	}
 	start, errStart := strconv.Atoi(m[2])
 	end, errEnd := strconv.Atoi(m[3])
-	if errStart != nil || errEnd != nil || start < 1 || end < start {
+	if errStart != nil || errEnd != nil || start < 1 || end < start || end > lastLine {
 		return fmt.Errorf("scope %q is not a range of lines", text)
 	}
 	if start == 1 && end == lastLine {

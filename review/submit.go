@@ -66,7 +66,7 @@ func (r *Run) takeFindings(p *part, said string, inTime bool) (res result, found
 		case err != nil:
 			malformed = append(malformed, phrase.Clip(r.opts.Mask(err.Error()), 200))
 			p.owner.parseErrors = append(p.owner.parseErrors, ParseError{
-				Lens: p.owner.lens.Name, Error: malformed[len(malformed)-1], Text: phrase.Clip(r.opts.Mask(string(raw)), 500),
+				Lens: p.owner.lens.Name, Error: malformed[len(malformed)-1], Text: phrase.Clip(r.opts.Mask(strings.ToValidUTF8(string(raw), "\ufffd")), 500),
 			})
 			continue
 		case rep.Unanchored:

@@ -30,10 +30,7 @@ func (c *Case) Checkout(ctx context.Context, dir string) error {
 		if err != nil {
 			return err
 		}
-		id, err := resolve(source, c.Commit)
-		if err != nil {
-			return err
-		}
+		id := c.Commit
 		return git([]string{"fetch", "--quiet", "--depth=2", source, id}, []string{"switch", "--quiet", "--create", "change", id}, []string{"branch", "main", id + "^"})
 	}
 	commit := func(files []File, message string) error {
@@ -76,10 +73,19 @@ func runGit(ctx context.Context, dir string, commands [][]string) error {
 	return nil
 }
 
+// resolve returns the id of a commit, which must have a parent to be compared with.
 func resolve(repository, revision string) (string, error) {
 	repo, err := capture.Open(repository)
 	if err != nil {
 		return "", err
 	}
-	return repo.Resolve(revision)
+	id, err := repo.Resolve(revision)
+	if err != nil {
+		return "", err
+	}
+	commit, err := repo.Commit(id)
+	if err == nil && len(commit.Parents) == 0 {
+		err = hint.With(fmt.Errorf("commit %.12s has no parent", id), "name a later commit, or hold the files under after")
+	}
+	return id, err
 }

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,13 +81,19 @@ func TestACaseCanBeACommit(t *testing.T) {
 }
 
 func TestABadCaseIsRefusedWithItsLine(t *testing.T) {
+	gittest.Isolate(t)
 	for text, want := range map[string]string{
-		"message: x\n":                            "must name one change",
-		"after:\n  ../x: y\n":                     "one.yml:2",
-		"after:\n  .git/config: y\n":              "one.yml:2",
-		"after: {x: y}\nbugs:\n  - file: x\n":     "one.yml:3",
-		"after: {x: y}\nbug: []\n":                "one.yml:2",
-		"after: {x: y}\ncommit: a\nrepository: b": "must name one change",
+		"before: {x: y}\nafter: {x: y}":                                 "must name one change",
+		"before: {x: y}\ndeleted: [z]":                                  `one.yml:2`,
+		"after: {x: y}\nbugs:\n  - {file: z, lines: 1, description: d}": `has no "z:1"`,
+		"after: {x: y}\nbugs:\n  - {file: x, lines: 2, description: d}": `has no "x:2"`,
+		"repository: nowhere\ncommit: HEAD":                             "one.yml: ",
+		"message: x\n":                                                  "must name one change",
+		"after:\n  ../x: y\n":                                           "one.yml:2",
+		"after:\n  .git/config: y\n":                                    "one.yml:2",
+		"after: {x: y}\nbugs:\n  - file: x\n":                           "one.yml:3",
+		"after: {x: y}\nbug: []\n":                                      "one.yml:2",
+		"after: {x: y}\ncommit: a\nrepository: b":                       "must name one change",
 	} {
 		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
@@ -100,8 +107,8 @@ func TestJudge(t *testing.T) {
 		return review.Finding{Lens: lens, File: file, Line: line, Title: title, Severity: review.High}
 	}
 	of := func(findings ...review.Finding) Review { return Review{Record: &review.Record{Findings: findings}} }
-	both := found("concurrency", "b.go", 3, "Early return keeps the lock")
-	both.Members = []review.Member{{Lens: "concurrency"}, {Lens: "correctness"}}
+	both := found("concurrency", "b.go", 3, "Deadlock")
+	both.Members = []review.Member{{Lens: "concurrency"}, {Lens: "correctness", Title: "Early return keeps the lock"}}
 	nit := found("slop", "a.go", 1, "A comment")
 	nit.Severity = review.Nit
 
@@ -121,4 +128,39 @@ func TestJudge(t *testing.T) {
 	if !slices.Equal(got, want) || s.Incomplete != 1 || s.CleanCases != 1 {
 		t.Errorf("got %q, %d incomplete, %d clean\nwant %q", got, s.Incomplete, s.CleanCases, want)
 	}
+}
+
+func FuzzCase(f *testing.F) {
+	starter, err := embedded.ReadFile("starter/shell-clean-quoting.yml")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(starter)
+	f.Add([]byte("before: {a: x, b/c: \"1\\n2\\n\"}\ndeleted: [a]\nafter: {d: y}\nbugs:\n- {file: d, lines: 1, also: [b/c:1-2], description: Wrong.}\n"))
+	f.Add([]byte("repository: ../shop\ncommit: 4f2a9c1\nbugs:\n  - {file: cart.go, lines: 88-90, description: Twice.}\n"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		c, err := parseCase("case.yml", data)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "case.yml") {
+				t.Fatalf("the error names no place: %v", err)
+			}
+			return
+		}
+		written := slices.Clone(c.Deleted)
+		for _, file := range slices.Concat(c.Before, c.After) {
+			written = append(written, file.Path)
+		}
+		for _, name := range written {
+			if !fs.ValidPath(strings.ToValidUTF8(name, "?")) || name == "." || strings.Contains("/"+strings.ToLower(name)+"/", "/.git/") {
+				t.Fatalf("%q would be written", name)
+			}
+		}
+		var perfect review.Record
+		for _, b := range c.Bugs {
+			perfect.Findings = append(perfect.Findings, review.Finding{File: b.Places[0].Path, Line: b.Places[0].Start, Body: b.Description, Severity: review.High})
+		}
+		if score := Judge([]Case{c}, []Review{{Record: &perfect}}, review.Low); score.Total.Caught != len(c.Bugs) {
+			t.Fatalf("the labels themselves do not catch every bug:\n%s", score.Text())
+		}
+	})
 }

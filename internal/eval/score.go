@@ -189,6 +189,12 @@ func (b Bug) near(f *review.Finding) bool {
 	})
 }
 
+// likeness takes the closest of the ways in which a merged finding was put.
 func (b Bug) likeness(f *review.Finding) float64 {
-	return words.Likeness(words.ConcernOf(f.Title, f.Body, f.Quote), words.ConcernOf("", b.Description, f.Quote))
+	known := words.ConcernOf("", b.Description, f.Quote)
+	best := words.Likeness(known, words.ConcernOf(f.Title, f.Body, f.Quote))
+	for _, m := range f.Members {
+		best = max(best, words.Likeness(known, words.ConcernOf(m.Title, m.Body, f.Quote)))
+	}
+	return best
 }

@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/secret"
@@ -85,11 +84,12 @@ func (a *asking) nextTurn(ctx context.Context) (turn, error) {
 	}
 }
 
-// count adds an exchange to the bill.
+// count adds an exchange to the bill. A figure that no exchange can have cost is left out, or it could undo a budget.
 func (a *asking) count(u review.Usage) {
 	if u.Requests == 0 {
 		return
 	}
+	u.InputTokens, u.OutputTokens, u.CostUSD = plausible(u.InputTokens), plausible(u.OutputTokens), plausible(u.CostUSD)
 	if price := a.config.Prices[a.Model]; u.CostUSD == 0 {
 		u.CostUSD = (float64(u.InputTokens)*price.Input + float64(u.OutputTokens)*price.Output) / 1e6
 	}
@@ -102,52 +102,9 @@ func (a *asking) count(u review.Usage) {
 	}
 }
 
-// truncated reports whether a server that read so many tokens cannot have read all of text.
-// Indented code can be far cheaper than the estimate, but no word costs less than a token.
-// A count that is exactly a usual context size needs less proof.
-func truncated(text string, read int) bool {
-	const smallestContext = 256
-	estimate := EstimateTokens(text)
-	if estimate < smallestContext {
-		return false
-	}
-	if read >= 2048 && read&(read-1) == 0 && read < estimate {
-		return true
-	}
-	return read > 0 && read < estimate*6/10 && read < words(text)
-}
-
-func words(text string) int {
-	n, inWord := 0, false
-	for i := range len(text) {
-		letter := 'a' <= text[i]|0x20 && text[i]|0x20 <= 'z' || '0' <= text[i] && text[i] <= '9' || text[i] >= 0x80
-		if letter && !inWord {
-			n++
-		}
-		inWord = letter
+func plausible[N int | float64](n N) N {
+	if n < 0 || n > 1e9 {
+		return 0
 	}
 	return n
-}
-
-func (a *asking) truncation(read int, d dialect) *TooLargeError {
-	return &TooLargeError{
-		Err:           fmt.Errorf("the server read only %d tokens of a prompt of about %d, and cut the rest", read, EstimateTokens(a.transcript(d))),
-		ContextTokens: read,
-		remedy:        a.provider.contextRemedy(),
-	}
-}
-
-// measured works out the size of prompt that would fit. Where the server counted
-// this one, that corrects our estimate for the model's own tokens.
-func (a *asking) measured(e *TooLargeError, d dialect) error {
-	if e.ContextTokens == 0 {
-		return e
-	}
-	sent, own := EstimateTokens(a.transcript(d)), EstimateTokens(a.Prefix+a.Tail)
-	fits := e.ContextTokens - min(e.ContextTokens/4, firstRoom)
-	if e.promptTokens > 0 {
-		fits = int(float64(fits) * float64(sent) / float64(e.promptTokens))
-	}
-	e.Fits = max(0, min(fits-(sent-own), own*9/10))
-	return e
 }

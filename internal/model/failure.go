@@ -120,27 +120,31 @@ func (c complaint) transient(t *transient) error {
 // parseErrorBody reads the shapes that errors come in: an object under "error",
 // a string there, a flat object, or an array of these. Anything else is its own message.
 func parseErrorBody(body []byte) (message string, code int) {
-	var list []json.RawMessage
-	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
-		body = list[0]
+	const deepest = 4
+	for range deepest {
+		var list []json.RawMessage
+		if json.Unmarshal(body, &list) == nil && len(list) > 0 {
+			body = list[0]
+		}
+		var object struct {
+			Error, Code    json.RawMessage
+			Message, Param string
+		}
+		switch {
+		case json.Unmarshal(body, &message) == nil:
+			return message, 0
+		case json.Unmarshal(body, &object) != nil || object.Message == "" && !isSet(object.Error):
+			return string(body), 0
+		case object.Message == "":
+			body = object.Error
+			continue
+		case object.Param != "" && !strings.Contains(object.Message, object.Param):
+			object.Message += " (" + object.Param + ")"
+		}
+		code, _ = strconv.Atoi(string(object.Code))
+		return object.Message, code
 	}
-	var object struct {
-		Error, Code    json.RawMessage
-		Message, Param string
-	}
-	switch {
-	case json.Unmarshal(body, &message) == nil:
-		return message, 0
-	case json.Unmarshal(body, &object) != nil || object.Message == "" && !isSet(object.Error):
-		return string(body), 0
-	case object.Message == "":
-		return parseErrorBody(object.Error)
-	}
-	code, _ = strconv.Atoi(string(object.Code))
-	if object.Param != "" && !strings.Contains(object.Message, object.Param) {
-		object.Message += " (" + object.Param + ")"
-	}
-	return object.Message, code
+	return string(body), 0
 }
 
 func isSet(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
