@@ -56,6 +56,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 func setUpScript(env *testscript.Env) error {
 	home := filepath.Join(env.WorkDir, "home")
 	env.Setenv("HOME", home)
+	env.Defer(func() { validateRecords(env) })
 	env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 	env.Setenv("FAKE_KEY", "AKIA"+"Q7W2E5R4T6Y3U2I7")
