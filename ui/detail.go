@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/review"
 	"github.com/lensreview/lensreview/theme"
 )
@@ -121,11 +122,19 @@ func (m *model) findingFacts(row listRow, w int) []string {
 	case row.kind == fixedRow:
 		standing(t.Good, "✓ Fixed since the last round", "")
 	case stateOf(f) == review.Accepted:
-		standing(t.Good, "✓ Accepted", f.Triage.Reason)
+		standing(t.Good, "✓ Accepted"+decider(f), f.Triage.Reason)
 	case stateOf(f) == review.Dismissed:
-		standing(t.Muted, "✗ Dismissed", f.Triage.Reason)
+		standing(t.Muted, "✗ Dismissed"+decider(f), f.Triage.Reason)
 	}
 	return lines
+}
+
+// decider names who decided on a finding, which may be a pull request's author or an agent.
+func decider(f *review.Finding) string {
+	if f.Triage.By == "" {
+		return ""
+	}
+	return " by " + f.Triage.By
 }
 
 func (m *model) outcome(v *review.Verification) string {
@@ -171,7 +180,7 @@ func (m *model) evidence(f *review.Finding, w, prose int) []string {
 	if v := f.Verification; v != nil && v.Reason+v.Quote != "" {
 		var quote []string
 		if v.Quote != "" {
-			quote = each(paragraphs(capped(v.Quote, longestLine), prose-4), func(s string) string { return t.Muted.Paint("  │ " + s) })
+			quote = each(paragraphs(phrase.Clip(v.Quote, longestLine), prose-4), func(s string) string { return t.Muted.Paint("  │ " + s) })
 		}
 		section(heading("Verifier")+"  "+m.outcome(v), text(v.Reason), quote)
 	}

@@ -66,7 +66,7 @@ func (m *model) diffLine(at position, w int) string {
 	if current {
 		marker = t.Accent.Paint("▸")
 	}
-	if !v.split {
+	if file := &v.doc.files[row.file]; !v.split || file.OldPath == "" || file.NewPath == "" { // such a file has only one side
 		return marker + m.gutter(at.row) + m.codeCell(v.doc, at.row, codeStyle{width: w - 2, left: v.left, current: current, find: v.query})
 	}
 	old, now := at.row, at.row+row.mate

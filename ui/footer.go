@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/theme"
 )
@@ -52,7 +53,7 @@ func (m *model) footer() []string {
 	}
 	var lines []string
 	add := func(pen theme.Pen, text string) {
-		for _, line := range paragraphs(capped(text, longestLine), m.width-2) {
+		for _, line := range paragraphs(phrase.Clip(text, longestLine), m.width-2) {
 			lines = append(lines, " "+pen.Paint(line))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 	"github.com/lensreview/lensreview/theme"
 )
@@ -127,7 +128,8 @@ func (m *model) allBanners() []banner {
 	for _, notice := range m.notices() {
 		all = append(all, banner{pen: t.Warn, text: safe(notice)})
 	}
-	if caps := m.caps(); len(caps) > 0 && s.Phase == engine.Done && !s.NoModel {
+	saidAlready := func(reason string) bool { return s.Stale && strings.HasSuffix(reason, workspace.ErrChanged.Error()) }
+	if caps := slices.DeleteFunc(slices.Clone(m.caps()), saidAlready); len(caps) > 0 && s.Phase == engine.Done && !s.NoModel {
 		remedy := m.keyHint("summary", "why")
 		if !s.Saved && m.wide() {
 			remedy += "  " + m.keyHint("again", "try again")

@@ -79,7 +79,9 @@ func (m *model) lensText(p *pager, wrapped map[proseKey][]string, w int) []strin
 		s.fact("scope", e.Scope.String())
 	}
 	attempts := m.review.Attempts(e.Lens)
-	if len(attempts) == 0 {
+	if len(attempts) == 0 && e.Cached {
+		s.fact("attempts", "none: its answers for these files were cached")
+	} else if len(attempts) == 0 {
 		s.fact("attempts", "none: this run sent no request for it")
 	}
 	for _, a := range attempts {

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/glamour"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/visible"
 	"github.com/lensreview/lensreview/theme"
 )
@@ -23,7 +24,7 @@ const longestProse = 16 << 10
 
 // markdown returns text rendered in lines of w cells.
 func (m *model) markdown(text string, w int) []string {
-	key, r := proseKey{capped(text, longestProse), w, m.theme}, &m.renders
+	key, r := proseKey{phrase.Clip(text, longestProse), w, m.theme}, &m.renders
 	if lines, ok := r.prose[key]; ok {
 		return lines
 	}
@@ -36,7 +37,7 @@ func (m *model) markdown(text string, w int) []string {
 			r.prose[key] = lines
 		}
 	})
-	return paragraphs(capped(text, 2*longestLine), w)
+	return paragraphs(phrase.Clip(text, 2*longestLine), w)
 }
 
 var colourSequence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })

@@ -8,11 +8,14 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/muesli/termenv"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/visible"
 	"github.com/lensreview/lensreview/internal/workbench"
 	"github.com/lensreview/lensreview/review"
+	"github.com/lensreview/lensreview/theme"
 )
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
@@ -105,4 +108,21 @@ func (b *bench) fits() {
 			b.t.Fatalf("a line of %d cells does not fit a window of %d: %q\n%s", w, b.width, text, b.screen())
 		}
 	}
+}
+
+func FuzzMarkdown(f *testing.F) {
+	r := rand.New(rand.NewPCG(1, 0))
+	for range 20 {
+		f.Add(awkwardText(r), uint8(r.IntN(80)))
+	}
+	f.Add("# a\n\n1. [b](c) ![d](e)\n   > `f` &#x1b;\n\n---\n- [x] ~~g~~ :smile:", uint8(0))
+	dark, _ := theme.New("dark", termenv.TrueColor, true)
+	f.Fuzz(func(t *testing.T, text string, wider uint8) {
+		w := 20 + int(wider)
+		for _, line := range renderMarkdown(proseKey{phrase.Clip(text, longestProse), w, dark}) {
+			if plain := colourSequence().ReplaceAllString(line, ""); plain != visible.Line(plain) || ansi.StringWidth(fit(line, w)) != w {
+				t.Fatalf("a line holds more than text, or does not fit %d cells: %q", w, line)
+			}
+		}
+	})
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/visible"
 )
 
@@ -19,17 +19,7 @@ const (
 )
 
 // safe makes outside text fit to draw on one line.
-func safe(s string) string { return untab(visible.Line, capped(s, longestLine)) }
-
-func capped(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n] + "…"
-}
+func safe(s string) string { return untab(visible.Line, phrase.Clip(s, longestLine)) }
 
 // untab expands the tabs of a line, and passes the text between them through escape.
 func untab(escape func(string) string, s string) string {

@@ -88,7 +88,7 @@ func (m *model) nextStep() string {
 	key := m.keys.first
 	switch {
 	case m.failing > 0:
-		return fmt.Sprintf("%d to fix before it passes. %s copies the accepted ones, then %s reviews again", m.failing, key("copy-accepted"), key("again"))
+		return fmt.Sprintf("%d to fix before it passes. %s copies them, %s reviews again", m.failing, key("copy-accepted"), key("again"))
 	case m.list.states[review.Accepted] > 0:
 		return key("export") + " exports the record, " + key("copy-accepted") + " copies the accepted ones"
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/hint"
 	"github.com/lensreview/lensreview/internal/workbench"
+	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -32,6 +33,7 @@ func TestTheFooterOffersAFixAndTheWayBack(t *testing.T) {
 		o.Fix = func(*review.Record, review.Finding) (string, func() error, error) { return "", nil, nil }
 	})
 	b.shows("f fix", "x export").hides("esc back").hit("enter").shows("esc back")
+	b.hit("esc", "jag").shows("f fix", "u undo", "x export")
 }
 
 func TestAProvidersFaultIsSaidOnce(t *testing.T) {
@@ -40,6 +42,12 @@ func TestAProvidersFaultIsSaidOnce(t *testing.T) {
 	newBench(t, s, 120, 35).shows("The optional lens performance", "R try again")
 	s.Notices = []string{"connection refused; start the server"}
 	newBench(t, s, 120, 35).shows("start the server").hides("The optional lens")
+}
+
+func TestStalenessIsSaidOnce(t *testing.T) {
+	s := finished()
+	s.Stale, s.Record.Missing = true, []string{"stage capture failed: " + workspace.ErrChanged.Error()}
+	newBench(t, s, 120, 35).shows("Stale", "R review again").hides("Incomplete:")
 }
 
 func TestTextWithCRLFShowsNoMarks(t *testing.T) {
@@ -54,6 +62,12 @@ func TestOnlyASeriousDismissalAsksForAReason(t *testing.T) {
 	b.hit("d").shows("Reason to dismiss").hit("enter").shows("takes a reason").hit("esc").decidedOn()
 	b.hit("da quiet id", "enter", "d").decidedOn("f-sql", "f-rows")
 	b.hit("g").shows("Dismissed: a quiet id")
+}
+
+func TestADecisionSaysWhoseItIs(t *testing.T) {
+	s := finished()
+	s.Record.Findings[0].Triage = review.Triage{State: review.Dismissed, By: "ann (the author)", Reason: "a constant"}
+	newBench(t, s, 120, 35).hit("g").shows("Dismissed by ann (the author): a constant")
 }
 
 func TestADecisionThatWasNotStoredIsNotShown(t *testing.T) {

@@ -107,6 +107,15 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestAMisspeltLensIsNamed(t *testing.T) {
+	r := gittest.New(t)
+	commit(t, r, map[string]string{PolicyPath: "models: {routr: 2, verifier: 2, a: 1}\nnever_block: [Slop, slop, a, checks/rules]\nlenses: {a: ./a}\n"})
+	team, err := teamOf(t, r, LoadTeam)
+	if w := team.Warnings; err != nil || len(w) != 2 || !strings.Contains(w[0], `config.yml:1: no lens is named "routr"`) || !strings.Contains(w[1], `:2: no lens is named "Slop"`) {
+		t.Errorf("warnings %q, error %v", w, err)
+	}
+}
+
 func TestPacks(t *testing.T) {
 	pack := gittest.New(t)
 	sha := commit(t, pack, map[string]string{

@@ -70,7 +70,24 @@ func (t *Team) readRepository() error {
 		}
 	}
 	t.resolve(0)
+	t.warnOfStrangers()
 	return nil
+}
+
+// warnOfStrangers names the settings that have no effect, since no reviewer has their name.
+func (t *Team) warnOfStrangers() {
+	warn := func(key, name string) {
+		_, custom := t.Lens(name)
+		if builtIn := isTaken(name) && name == strings.ToLower(name); !custom && !builtIn && !strings.HasPrefix(name, "checks/") {
+			t.Warnings = append(t.Warnings, fmt.Sprintf("%s: no lens is named %q, so it is ignored here", t.Settings.Source(key), name))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Rungs)) {
+		warn("models."+name, name)
+	}
+	for _, name := range t.Policy.NeverBlock {
+		warn("never_block", name)
+	}
 }
 
 func (t *Team) openLayer(root folder.Folder, dir string) (l layer, err error) {

@@ -11,6 +11,9 @@ import (
 	"testing"
 
 	"github.com/lensreview/lensreview/internal/github/githubtest"
+	"github.com/lensreview/lensreview/internal/gittest"
+	"github.com/lensreview/lensreview/internal/slowcheck"
+	"github.com/lensreview/lensreview/internal/workspace"
 )
 
 func TestTheRepositorysCommandsRunOnTheHeadAndOnlyWithLeave(t *testing.T) {
@@ -31,6 +34,7 @@ func TestTheRepositorysCommandsRunOnTheHeadAndOnlyWithLeave(t *testing.T) {
 		t.Setenv("GH_TOKEN", token)
 		clone := w.remote.Clone()
 		clone.Write("node_modules/left-pad", "installed\n")
+		agreeToOwnWork(t, clone)
 		w.run(clone, exit, append([]string{"pr", "7"}, flags...)...)
 		data, err := os.ReadFile(log)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -49,7 +53,7 @@ func TestTheRepositorysCommandsRunOnTheHeadAndOnlyWithLeave(t *testing.T) {
 		return strings.Join(strings.Fields(saw), " ")
 	}
 	for _, tt := range []struct{ who, got, want string }{
-		{"another user", review("bob", 3), ""},
+		{"another user, who once agreed for their own work", review("bob", 3), ""},
 		{"a workflow", review(githubtest.Actions, 3), ""},
 		{"another user who agrees", review("bob", 0, "--run-checks"), "head installed"},
 		{"the author", review("ann", 0), "head installed"},
@@ -62,5 +66,27 @@ func TestTheRepositorysCommandsRunOnTheHeadAndOnlyWithLeave(t *testing.T) {
 	w.push()
 	if got := review("ann", 0); got != "head" {
 		t.Errorf("with a changed manifest, the command saw %q", got)
+	}
+}
+
+// agreeToOwnWork stores a yes to the repository's commands, as a user does in their first review.
+func agreeToOwnWork(t *testing.T, clone *gittest.Repo) {
+	t.Helper()
+	clone.Write("version", "mine\n")
+	defer clone.Git("checkout", "version")
+	w, err := workspace.Open(clone.Dir, workspace.Target{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := w.Capture(t.Context(), workspace.Target{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	q, err := slowcheck.Question(t.Context(), &slowcheck.Subject{Options: slowcheck.Options{Sources: slowcheck.Sources()}, Workspace: w, Snapshot: s})
+	if q == nil {
+		t.Fatal("there is nothing to agree to: ", err)
+	}
+	if err := q.Answer(true); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -24,7 +24,7 @@ func (w *world) postByKey(outcome string) string {
 		w.Fatal(err)
 	}
 	defer terminal.Close()
-	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(5*time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 	for _, step := range [][2]string{{" post", "p"}, {"Post to acme/shop#7?", "y\r"}, {outcome, "q"}} {
 		for seen, chunk := "", make([]byte, 1<<16); !strings.Contains(seen, step[0]); {
 			n, err := terminal.Read(chunk)

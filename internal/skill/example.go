@@ -29,7 +29,11 @@ func (s Skill) Examples() (all []Example, err error) {
 		if !isExample(f.Path) {
 			continue
 		}
-		e, err := s.example(f.Path)
+		data, err := s.Folder.Read(f.Path)
+		if err != nil {
+			return nil, err
+		}
+		e, err := s.example(f.Path, folder.Text(data))
 		if err != nil {
 			return nil, err
 		}
@@ -41,13 +45,8 @@ func (s Skill) Examples() (all []Example, err error) {
 	return all, nil
 }
 
-func (s Skill) example(name string) (Example, error) {
-	data, err := s.Folder.Read(name)
-	if err != nil {
-		return Example{}, err
-	}
+func (s Skill) example(name, text string) (Example, error) {
 	e, n := Example{Name: name}, 0
-	text := folder.Text(data)
 	for line := range strings.Lines(text) {
 		if n++; strings.HasPrefix(line, "diff ") || strings.HasPrefix(line, "--- ") {
 			break

@@ -47,3 +47,23 @@ func FuzzSkill(f *testing.F) {
 		}
 	})
 }
+
+func FuzzExample(f *testing.F) {
+	f.Add("# must: a, b\nMust not: c\n--- /dev/null\n+++ b/a.go\n@@ -0,0 +1 @@\n+# must: d\n")
+	s := Skill{Folder: folder.WorkingTree(f.TempDir())}
+	s.Lens.Rules = []string{"a", "b", "c"}
+	f.Fuzz(func(t *testing.T, text string) {
+		e, err := s.example("x.patch", text)
+		ids, patch := slices.Concat(e.Must, e.MustNot), string(e.Patch)
+		switch {
+		case err != nil:
+			if !strings.HasPrefix(err.Error(), "x.patch") || hint.Of(err) == "" {
+				t.Fatalf("the error has no place or no remedy: %v", err)
+			}
+		case len(ids) == 0 || slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(s.Lens.Rules, id) }):
+			t.Fatalf("it names the rules %q", ids)
+		case !strings.HasSuffix(text, patch) || strings.Contains("\n"+strings.TrimSuffix(text, patch), "\n--- "):
+			t.Fatalf("some of the diff is lost: %q", patch)
+		}
+	})
+}

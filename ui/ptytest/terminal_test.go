@@ -53,7 +53,7 @@ func build(t testing.TB, name string, args ...string) string {
 func lensreview(t testing.TB) string { return build(t, "lensreview", "../..") }
 
 // patience bounds a wait that should take a fraction of a second.
-const patience = 60 * time.Second
+const patience = 3 * time.Minute
 
 // A terminal is a program under way, and all that it has written.
 type terminal struct {

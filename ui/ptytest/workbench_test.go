@@ -38,6 +38,9 @@ func scripted(t testing.TB, security modeltest.Response) (*modeltest.Server, []s
 	return server, []string{"--base-url", server.URL, "--model", modeltest.Model, "--lens", "correctness,security"}
 }
 
+// ended is the top line of such a review once nothing is running. Until then it has "provisional" after the verdict.
+const ended = "NITS  3/3 covered"
+
 // A program that waits for an answer follows its question with one for the
 // cursor's position, which every terminal is expected to know.
 const askCursor = "\x1b[6n"
@@ -67,13 +70,13 @@ func TestALightTerminalGetsTheLightThemeHoweverLateItAnswers(t *testing.T) {
 func TestTriageExportAndResume(t *testing.T) {
 	repo := changedRepo(t)
 	server, flags := scripted(t, modeltest.Answer(modeltest.Clean))
-	term := start(t, repo.Dir, lensreview(t), flags...).await("Division by zero").await("NITS")
+	term := start(t, repo.Dir, lensreview(t), flags...).await("Division by zero").await(ended)
 	term.press("a").await("1 accepted").press("x").await("Exported to").press("q").exits(0)
 	if _, err := os.Stat(repo.Path(".lensreview/local-record.json")); err != nil {
 		t.Error(err)
 	}
 	requests := len(server.Requests())
-	start(t, repo.Dir, lensreview(t), flags...).await("1 accepted").await("NITS").press("q").exits(0)
+	start(t, repo.Dir, lensreview(t), flags...).await("1 accepted").await(ended).press("q").exits(0)
 	if again := len(server.Requests()) - requests; again > 0 {
 		t.Errorf("the second run repeated %d requests", again)
 	}
@@ -88,7 +91,7 @@ func TestTheEditorOpensAtTheLineAndTheReviewGoesStale(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Setenv("EDITOR", "'"+editor+"'")
-	term := start(t, repo.Dir, lensreview(t), flags...).await("Division by zero").await("NITS")
+	term := start(t, repo.Dir, lensreview(t), flags...).await("Division by zero").await(ended)
 	term.press("e").await("editing +4 pay.go").press("// edited\n").await("Stale")
 	if !strings.Contains(term.output[term.seen:], "\x1b[?1002h") {
 		t.Error("the mouse stayed off after the editor")
