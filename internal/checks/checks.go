@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
@@ -70,6 +69,8 @@ type hit struct {
 	doubt string
 	// introduced says that the change brought it about, even if its line is as it was.
 	introduced bool
+	// unsure says that it is no fault, but a place that the check could not read. It never blocks.
+	unsure bool
 	// These replace the check's own, where they are set.
 	severity review.Severity
 	category string
@@ -91,11 +92,7 @@ func runAll(ctx context.Context, checks []check, in Input) []review.CheckResult 
 }
 
 func (c check) run(ctx context.Context, now *snapshot, in Input) (result review.CheckResult) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			result = review.CheckResult{Tool: c.name, Status: review.CheckFailed, Reason: secret.Mask(fmt.Sprint("it crashed: ", cause))}
-		}
-	}()
+	defer recoverInto(&result, c.name)
 	r := &results{check: c, all: in.All, seen: map[string]bool{}}
 	r.read(ctx, now, "")
 	if c.history {
@@ -110,10 +107,17 @@ func (c check) run(ctx context.Context, now *snapshot, in Input) (result review.
 		return review.CheckResult{Tool: c.name, Status: review.CheckSkipped, Reason: "the run was cancelled"}
 	}
 	result = review.CheckResult{Tool: c.name, Status: review.CheckRan, Findings: r.findings, Dropped: r.dropped}
-	if large := in.Change.Oversized; len(large) > 0 {
-		result.Reason = "too large to read: " + strings.Join(large, ", ")
+	if large := TooLarge(in.Change.Diff); len(large) > 0 {
+		result.Reason = NotRead(large)
 	}
-	return result
+	return Fold(result)
+}
+
+// recoverInto is deferred, and makes a check that crashes a failed one.
+func recoverInto(result *review.CheckResult, tool string) {
+	if cause := recover(); cause != nil {
+		*result = review.CheckResult{Tool: tool, Status: review.CheckFailed, Reason: secret.Mask(fmt.Sprint("it crashed: ", cause))}
+	}
 }
 
 // results gathers what one check finds.
@@ -146,22 +150,26 @@ func (r *results) read(ctx context.Context, s *snapshot, commit string) {
 	}
 }
 
-const notIntroduced = "the change did not introduce it"
+// The reasons that any check has to drop what it saw.
+const (
+	NotIntroduced     = "the change did not introduce it"
+	SilencedByComment = "silenced by a " + ignoreDirective + " comment"
+)
 
 // reasonToDrop holds the rules that every check shares. It is empty for a hit to raise.
 func (r *results) reasonToDrop(f *file, h hit) string {
 	switch {
-	case r.all && h.doubt == notIntroduced:
+	case r.all && h.doubt == NotIntroduced:
 	case h.doubt != "":
 		return h.doubt
 	case h.line.Kind == diffparse.Context && !r.all && !h.introduced:
-		return notIntroduced
+		return NotIntroduced
 	}
 	// A change cannot excuse itself from a blocking rule, nor hide its own excuses.
 	strict := r.blocking || h.blocking || h.rule == ignoreDirective
 	for _, comment := range []diffparse.Line{h.line, f.line(h.line.New - 1)} {
 		if silences(comment, f.ignoredAt(comment), strict, []string{r.name, h.rule}) {
-			return "silenced by a " + ignoreDirective + " comment"
+			return SilencedByComment
 		}
 	}
 	return ""
@@ -170,15 +178,17 @@ func (r *results) reasonToDrop(f *file, h hit) string {
 func (r *results) finding(f *file, h hit, commit string) review.Finding {
 	finding := review.Finding{
 		File: f.Path(), Line: f.number(h.line), Removed: h.line.Kind == diffparse.Removed, Quote: f.quote(h.line, h.column),
-		Severity: cmp.Or(h.severity, r.severity), Category: cmp.Or(h.category, r.category), Blocking: r.blocking || h.blocking, Commit: commit,
+		Severity: cmp.Or(h.severity, r.severity), Category: cmp.Or(h.category, r.category), Blocking: (r.blocking || h.blocking) && !h.unsure, Commit: commit,
 		Rule: h.rule, Title: h.title, Body: h.body, Fix: h.fix,
 	}
 	if h.continues {
 		finding.Quote, finding.EndLine = f.quoteToMask(h.line, h.column)
 	}
+	short := commit[:min(len(commit), 8)]
 	if commit != "" {
-		short := commit[:min(len(commit), 8)]
 		finding.Title += " in commit " + short
+	}
+	if commit != "" && !h.unsure {
 		finding.Body += " It is gone from the files, but commit " + short + " holds it and would be pushed."
 		finding.Fix = "Rewrite that commit without it. If the commit has left this machine, revoke the secret."
 	}

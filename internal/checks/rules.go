@@ -16,12 +16,13 @@ import (
 const rulesTool = "rules"
 
 // Rules runs the structural rules, and holds what they find to the general rules of every check.
-func Rules(ctx context.Context, in Input, s rules.Subject) review.CheckResult {
+func Rules(ctx context.Context, in Input, s rules.Subject) (result review.CheckResult) {
+	defer recoverInto(&result, rulesTool)
 	if in.Change.Read == nil {
 		return review.CheckResult{Tool: rulesTool, Status: review.CheckSkipped, Reason: "a diff alone cannot be parsed"}
 	}
 	s.Change, s.All = in.Change, in.All
-	found, err := rules.Find(s)
+	found, err := rules.Find(ctx, s)
 	switch {
 	case errors.Is(err, syntax.ErrUnavailable):
 		return review.CheckResult{Tool: rulesTool, Status: review.CheckUnavailable, Reason: hint.Sentence(err)}
@@ -35,7 +36,7 @@ func Rules(ctx context.Context, in Input, s rules.Subject) review.CheckResult {
 		}
 		return hits
 	}}
-	result := row.run(ctx, newSnapshot(in.Change, in.Withheld, in.All), in)
+	result = row.run(ctx, newSnapshot(in.Change, in.Withheld, in.All), in)
 	if len(found.Unparsed) > 0 {
 		result.Reason = strings.TrimPrefix(result.Reason+"; too slow to parse: "+strings.Join(found.Unparsed, ", "), "; ")
 	}

@@ -3,7 +3,9 @@ package checks
 import (
 	"strings"
 
+	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/secret"
+	"github.com/lensreview/lensreview/review"
 )
 
 const (
@@ -13,6 +15,9 @@ const (
 )
 
 func findSecrets(f *file) []hit {
+	if isTooLarge(f.File) {
+		return unsearched(f)
+	}
 	var hits []hit
 	for _, passage := range f.passages() {
 		var joined strings.Builder
@@ -38,6 +43,18 @@ func findSecrets(f *file) []hit {
 		}
 	}
 	return hits
+}
+
+// unsearched keeps a file that is too large from passing for clean, unless its name says that it is not text.
+func unsearched(f *file) []hit {
+	const binary = ".png .jpg .jpeg .gif .webp .ico .psd .pdf .mp3 .mp4 .mov .wav .webm .ttf .otf .woff .woff2 .zip .gz .tgz .xz .bz2 .zst .jar .wasm .exe .dll .so .a"
+	if f.hasExtension(strings.Fields(binary)...) {
+		return nil
+	}
+	return []hit{{
+		line: diffparse.Line{Kind: diffparse.Added}, rule: "too-large", identity: "unsearched " + f.NewPath, unsure: true, severity: review.Low, category: "unread",
+		title: "Not searched for secrets: the file is over 2 MB", fix: "Search it with a scanner that has no such limit, or leave it out of the change.",
+	}}
 }
 
 // identity is a secret's text. Private keys all have one header, so theirs goes on to the footer.

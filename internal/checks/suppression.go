@@ -81,7 +81,7 @@ func findSuppressions(f *file) []hit {
 			}
 			if l.Kind == diffparse.Added && removed[comment] > 0 {
 				removed[comment]--
-				h.doubt = notIntroduced
+				h.doubt = NotIntroduced
 			}
 			hits = append(hits, h)
 		}

@@ -137,7 +137,7 @@ func (p *Project) Hover(ctx context.Context, at Position) (Hover, error) {
 func (p *Project) Symbols(ctx context.Context, file string) (Outline, error) {
 	symbols, err := p.serverSymbols(ctx, file)
 	text, _ := p.Text(file)
-	return Outline{Basis: serverBasis(), File: file, Lines: len(splitLines(text)), Symbols: entries(nil, file, symbols)}, err
+	return Outline{Basis: serverBasis(), File: file, Lines: len(splitLines(text)), Symbols: entries(nil, file, symbols, ByServer)}, err
 }
 
 // Capabilities is what a server offers.

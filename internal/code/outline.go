@@ -31,6 +31,8 @@ type Outline struct {
 // Entry is a symbol of an [Outline].
 type Entry struct {
 	*syntax.Symbol
+	// Exported is nil where that is not known.
+	Exported *bool `json:"exported,omitempty"`
 	// UsedBy lists the other files that use it.
 	UsedBy  []string `json:"used_by,omitempty"`
 	Flags   []string `json:"flags,omitempty"`
@@ -107,15 +109,18 @@ func (p *Project) Outline(ctx context.Context, name, focus string) (Outline, err
 			o.BackedBy = append(o.BackedBy, ByGraph)
 		}
 	}
-	o.Symbols = entries(x, name, symbols)
+	o.Symbols = entries(x, name, symbols, basis.BackedBy[0])
 	o.WorthReading = worthReading(o.Symbols, focus)
 	return o, nil
 }
 
-func entries(x *graph.Index, name string, symbols syntax.Outline) []Entry {
+func entries(x *graph.Index, name string, symbols syntax.Outline, from Backing) []Entry {
 	all := []Entry{}
 	for _, s := range symbols {
-		e := Entry{Symbol: s, Members: entries(x, name, s.Members)}
+		e := Entry{Symbol: s, Members: entries(x, name, s.Members, from)}
+		if from == BySyntax {
+			e.Exported = &s.Exported
+		}
 		if x != nil && s.Kind != syntax.Callback && s.Kind != syntax.Implementation {
 			for _, u := range x.Uses(graph.SymbolOf(name, s)) {
 				if u.File != name && !u.Guess {

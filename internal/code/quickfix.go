@@ -16,10 +16,19 @@ func (p *Project) QuickFixes(ctx context.Context, file string, line int, message
 	}
 	ctx, cancel := context.WithTimeout(ctx, UsualTimeout)
 	defer cancel()
-	jobs, _ := Assign(p.Servers.Table, p.root, []string{file})
 	for _, d := range found.Diagnostics {
-		if d.File == file && d.Line == line && strings.HasPrefix(d.Message, strings.TrimSuffix(message, "…")) {
-			return p.Servers.Pool.QuickFixes(ctx, jobs[0].Launch, d)
+		if d.File != file || d.Line != line || !strings.HasPrefix(d.Message, strings.TrimSuffix(message, "…")) {
+			continue
+		}
+		for _, l := range p.Servers.Table.Find(p.root, file) {
+			if l.Name == d.Server {
+				return p.Servers.Pool.QuickFixes(ctx, l, d)
+			}
+		}
+	}
+	for _, o := range found.Servers {
+		if o.Failure != "" {
+			return nil, errors.New(o.Failure)
 		}
 	}
 	return nil, errors.New("the language server does not report it now")

@@ -58,7 +58,7 @@ func (p *page) entries(all []Entry, indent string) {
 		if !strings.Contains(text, e.Name) {
 			text = string(e.Kind) + " " + e.Name
 		}
-		if e.Exported {
+		if e.Symbol.Exported {
 			text = "+" + text
 		}
 		if e.Doc != "" {

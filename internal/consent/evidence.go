@@ -33,8 +33,9 @@ func scripts(entries []capture.Entry, commands []string) (all []string) {
 	for _, e := range entries {
 		base := strings.ToLower(path.Base(e.Path))
 		matches := func(glob string) bool { ok, _ := path.Match(glob, base); return ok }
-		// A server is looked for in node_modules, and a change could commit one there.
-		if exact[base] || named[e.Path] || strings.Contains(e.Path, "node_modules/.bin/") || slices.ContainsFunc(globs, matches) {
+		// Programs are looked for among the installed packages first, and a change could commit one there.
+		isProgram := slices.ContainsFunc([]string{"node_modules/.bin", ".venv"}, func(dir string) bool { return strings.Contains("/"+strings.ToLower(e.Path)+"/", "/"+dir+"/") })
+		if exact[base] || named[e.Path] || isProgram || slices.ContainsFunc(globs, matches) {
 			all = append(all, e.Blob+" "+e.Path)
 		}
 	}

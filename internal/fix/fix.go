@@ -2,13 +2,10 @@
 package fix
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,16 +16,11 @@ import (
 	"github.com/lensreview/lensreview/internal/lsp"
 	"github.com/lensreview/lensreview/internal/model"
 	"github.com/lensreview/lensreview/internal/report"
-	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/internal/slowcheck"
 	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
-
-const bom = "\ufeff"
-
-var errMoved = errors.New("the file is no longer what was reviewed; review it again")
 
 // Mender makes proposals for one working tree. It writes nothing.
 type Mender struct {
@@ -47,6 +39,9 @@ type Proposal struct {
 	// Fixes has one entry for each finding that the plan mends, and Left one for each that it does not.
 	Fixes []store.TouchFix
 	Left  []Leftover
+
+	// blobs holds the id of each file of the plan, as it is before the edits.
+	blobs map[string]string
 }
 
 // Leftover is a finding that is not fixed, or a tool that did not finish.
@@ -54,143 +49,91 @@ type Leftover struct{ What, Why string }
 
 func (l Leftover) String() string { return l.What + ": " + l.Why }
 
-// change is the splices that mend one finding, by file.
-type change map[string][]edit.Splice
-
 // draft gathers the fixes for the findings of one record.
 type draft struct {
 	*Mender
-	record  *review.Record
+	record *review.Record
+	// now is the working tree, against the record's base.
 	now     *workspace.Snapshot
 	pool    *lsp.Pool
 	project *code.Project
-	// texts holds each file as it is on disk.
-	texts   map[string]string
-	splices change
+	files   map[string]*file
+	splices map[string][]edit.Splice
 }
 
 // Propose returns the fixes for some findings of a record, in the working tree.
 func (m *Mender) Propose(ctx context.Context, record *review.Record, findings []review.Finding) (Proposal, error) {
-	pool := lsp.NewPool(m.Workspace.Root(), clock.Real{})
-	defer pool.Close()
-	return m.propose(ctx, pool, record, findings, len(findings))
-}
-
-func (m *Mender) propose(ctx context.Context, pool *lsp.Pool, record *review.Record, findings []review.Finding, most int) (p Proposal, err error) {
 	switch {
 	case m.Workspace.Preview || record.Preview:
-		return p, workspace.ErrPreview
+		return Proposal{}, workspace.ErrPreview
 	case len(findings) == 0:
-		return p, nil
+		return Proposal{}, nil
 	case m.Workspace.Repo == nil || record.BaseSHA == "":
-		return p, errors.New("only the review of a repository's own files can be fixed, and not that of a piped diff")
+		return Proposal{}, errors.New("only the review of a repository's own files can be fixed, and not that of a piped diff")
 	}
-	d := &draft{Mender: m, record: record, pool: pool, texts: map[string]string{}, splices: change{}}
-	if d.now, err = m.Workspace.Capture(ctx, workspace.Target{}.From(record.BaseSHA)); err != nil {
-		return p, err
+	now, err := m.Workspace.Capture(ctx, workspace.Target{}.From(record.BaseSHA))
+	if err != nil {
+		return Proposal{}, err
 	}
+	d := &draft{Mender: m, record: record, now: now, pool: lsp.NewPool(m.Workspace.Root(), clock.Real{})}
+	defer d.pool.Close()
+	return d.propose(ctx, findings, len(findings))
+}
+
+func (d *draft) propose(ctx context.Context, findings []review.Finding, most int) (p Proposal, err error) {
+	d.files, d.splices, p.blobs = map[string]*file{}, map[string][]edit.Splice{}, map[string]string{}
 	for _, f := range findings {
 		kind, err := "", fmt.Errorf("at most %d are made at a time", most)
 		if len(p.Fixes) < most {
-			kind, err = d.add(ctx, &f)
+			kind, err = d.add(ctx, f)
 		}
 		if err != nil {
 			p.Left = append(p.Left, Leftover{fmt.Sprintf("[%s] %s is not fixed", f.ID, report.Place(&f)), err.Error()})
 		} else {
-			p.Fixes = append(p.Fixes, store.TouchFix{Path: f.File, Tool: strings.TrimPrefix(f.Lens, "checks/"), RuleID: f.Rule, Kind: kind})
+			p.Fixes = append(p.Fixes, store.TouchFix{Path: f.File, Tool: toolOf(&f), RuleID: f.Rule, Kind: kind})
 		}
 	}
-	for _, file := range slices.Sorted(maps.Keys(d.splices)) {
-		after, _ := edit.Spliced(d.texts[file], d.splices[file]) // add has tried them
-		p.Plan = append(p.Plan, edit.File{Path: file, NewPath: file, Before: d.texts[file], After: after})
+	for _, name := range slices.Sorted(maps.Keys(d.splices)) {
+		before := d.files[name]
+		after, _ := edit.Spliced(before.text, d.splices[name]) // add has tried them
+		p.Plan, p.blobs[name] = append(p.Plan, edit.File{Path: name, NewPath: name, Before: before.text, After: after}), before.blob
 	}
 	return p, ctx.Err()
 }
 
+func toolOf(f *review.Finding) string { return strings.TrimPrefix(f.Lens, "checks/") }
+
 // add takes in a finding's fix, and says where it came from.
-func (d *draft) add(ctx context.Context, f *review.Finding) (kind string, err error) {
+func (d *draft) add(ctx context.Context, f review.Finding) (kind string, err error) {
 	if f.File == "" || f.Line == 0 || f.Removed || f.Commit != "" {
 		return "", errors.New("it is not on a line of the files as they are")
 	}
-	if err := d.open(f.File); err != nil {
-		return "", err
-	}
-	var c change
-	switch {
-	case f.Replacement != "":
-		kind = "replacement"
-		c, err = d.replace(f, f.Replacement)
-	case f.Lens == "checks/"+slowcheck.LSP:
-		kind = "quickfix"
-		c, err = d.quickFix(ctx, f)
-	default:
-		kind = "fixer"
-		c, err = d.patch(ctx, f)
-	}
+	file, err := d.open(f.File)
 	if err != nil {
 		return "", err
 	}
-	for file, splices := range c {
-		fresh := slices.DeleteFunc(splices, func(s edit.Splice) bool { return slices.Contains(d.splices[file], s) })
-		c[file] = slices.Concat(d.splices[file], fresh)
-		if _, err := edit.Spliced(d.texts[file], c[file]); err != nil {
-			return "", errors.New("another fix changes the same lines; make that one first")
-		}
+	if f.Line, f.EndLine, err = file.follow(f.Line, max(f.Line, f.EndLine)); err != nil {
+		return "", err
 	}
-	maps.Copy(d.splices, c)
-	return kind, nil
-}
-
-// open reads a file from disk, if it is still what was reviewed.
-func (d *draft) open(file string) error {
-	if _, known := d.texts[file]; known {
-		return nil
-	}
-	blob := func(files []review.File) string {
-		if i := slices.IndexFunc(files, func(f review.File) bool { return f.Path == file }); i >= 0 {
-			return files[i].NewBlob
-		}
-		return "unchanged"
-	}
-	captured, ok := d.now.Unmasked(file)
-	if !ok || blob(d.record.Files) != blob(d.now.Files) {
-		return errMoved
-	}
-	data, err := os.ReadFile(filepath.Join(d.Workspace.Root(), filepath.FromSlash(file)))
-	if plain := strings.NewReplacer("\r\n", "\n", bom, "").Replace; err != nil || plain(string(data)) != plain(captured) {
-		return cmp.Or(err, errMoved)
-	}
-	d.texts[file] = string(data)
-	return nil
-}
-
-// replace puts text in place of a finding's lines.
-func (d *draft) replace(f *review.Finding, with string) (change, error) {
-	if secret.IsMasked(with) {
-		return nil, errors.New("the fix holds a masked secret, which would be written in place of the real one")
-	}
-	text, last := d.texts[f.File], max(f.Line, f.EndLine)
-	lines := slices.Collect(strings.Lines(text))
-	if last > len(lines) {
-		return nil, errMoved
-	}
-	start, old := len(strings.Join(lines[:f.Line-1], "")), strings.Join(lines[f.Line-1:last], "")
-	if start == 0 && strings.HasPrefix(old, bom) {
-		start, old, with = len(bom), old[len(bom):], strings.TrimPrefix(with, bom)
-	}
-	// A formatter's text is whole lines, and a linter's lacks only the last line ending. A model's stands for a quote, which has no space around it.
+	var s edit.Splice
 	switch {
-	case f.FromCheck() && f.Rule == slowcheck.FormatRule:
-	case f.FromCheck():
-		old = strings.TrimSuffix(strings.TrimSuffix(old, "\n"), "\r")
+	case f.Replacement != "":
+		kind = "replacement"
+		s, err = file.replace(&f, f.Replacement)
+	case f.FromCheck() && toolOf(&f) == slowcheck.LSP:
+		kind = "quickfix"
+		s, err = d.quickFix(ctx, &f)
 	default:
-		old, with = strings.TrimRight(old, "\r\n"), strings.TrimRight(with, "\r\n")
-		if strings.TrimLeft(with, " \t") == with {
-			with = old[:len(old)-len(strings.TrimLeft(old, " \t"))] + with
-		}
+		kind = "fixer"
+		s, err = d.patch(ctx, &f)
 	}
-	if old == with {
-		return nil, errors.New("the fix changes nothing")
+	if err != nil || slices.Contains(d.splices[f.File], s) {
+		return kind, err
 	}
-	return change{f.File: {{Start: start, End: start + len(old), Text: with}}}, nil
+	all := append(slices.Clip(d.splices[f.File]), s)
+	if _, err := edit.Spliced(file.text, all); err != nil {
+		return "", errors.New("another fix changes the same lines")
+	}
+	d.splices[f.File] = all
+	return kind, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/base/prompt"
 	"github.com/lensreview/lensreview/internal/base/reply"
+	"github.com/lensreview/lensreview/internal/code/edit"
 	"github.com/lensreview/lensreview/internal/model"
 	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/lenses"
@@ -34,41 +35,40 @@ type patch struct {
 }
 
 // patch asks a model to mend a lens's finding. The answer is kept, so that what is written is what was shown.
-func (d *draft) patch(ctx context.Context, f *review.Finding) (change, error) {
+func (d *draft) patch(ctx context.Context, f *review.Finding) (edit.Splice, error) {
 	const around = 40
 	i := slices.IndexFunc(d.Workspace.Team.Lenses, func(l lenses.Lens) bool { return l.Name == f.Lens })
 	switch {
 	case i < 0:
-		return nil, errors.New("it comes with no fix")
+		return edit.Splice{}, errors.New("it comes with no fix")
 	case d.Asker == nil:
-		return nil, errors.New("it comes with no fix, and no model is chosen to write one")
+		return edit.Splice{}, errors.New("it comes with no fix, and no model is chosen to write one")
 	}
-	last := max(f.Line, f.EndLine)
-	lines, err := d.now.ReadRange(f.File, max(1, f.Line-around), last+around)
+	lines, err := d.now.ReadRange(f.File, max(1, f.Line-around), f.EndLine+around)
 	if err != nil {
-		return nil, err
+		return edit.Splice{}, err
 	}
 	_, notes, _ := strings.Cut("\n"+d.Workspace.Team.Lenses[i].Brief, "\n## Fix")
 	notes, _, _ = strings.Cut(notes, "\n## ")
-	question := fmt.Sprintf(fixerBrief, prompt.Untrusted(strings.Join([]string{f.File, f.Title, f.Body, f.Fix, lines}, "\n\n")), f.Line, last, strings.TrimSpace(notes))
+	question := fmt.Sprintf(fixerBrief, prompt.Untrusted(strings.Join([]string{f.File, f.Title, f.Body, f.Fix, lines}, "\n\n")), f.Line, f.EndLine, strings.TrimSpace(notes))
 	note := store.ScratchNote[patch](d.Workspace.Store, "patch "+d.Model+question)
 	p := note.Read()
 	if p.Replacement == "" {
 		said, err := d.Asker.Ask(ctx, model.Request{Role: "fixer", Lens: f.Lens, Model: d.Model, Tail: question, Schema: json.RawMessage(fixerSchema)})
 		if err != nil {
-			return nil, err
+			return edit.Splice{}, err
 		}
 		if p, err = readPatch(said.Content); err != nil {
-			return nil, fmt.Errorf("the model's answer cannot be read: %w", err)
+			return edit.Splice{}, fmt.Errorf("the model's answer cannot be read: %w", err)
 		}
 		if err := note.Update(func(kept *patch) { *kept = p }); err != nil {
-			return nil, err
+			return edit.Splice{}, err
 		}
 	}
 	if p.Replacement == "" {
-		return nil, fmt.Errorf("the model left it to you: %s", cmp.Or(p.Reason, "it gave no reason"))
+		return edit.Splice{}, fmt.Errorf("the model left it to you: %s", cmp.Or(p.Reason, "it gave no reason"))
 	}
-	return d.replace(f, p.Replacement)
+	return d.files[f.File].replace(f, p.Replacement)
 }
 
 // readPatch takes the last patch in what a model said.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/lensreview/lensreview/internal/clock"
@@ -21,60 +22,71 @@ const mostAutomatic = 5
 
 // Format proposes what some formatters would do to the changed lines of the files, or of all files.
 func (m *Mender) Format(ctx context.Context, t workspace.Target, formatters slowcheck.Source, files ...string) (Proposal, error) {
-	return m.afresh(ctx, t, formatters, files, 1<<30, func(f *review.Finding) bool { return f.Rule == slowcheck.FormatRule })
+	return m.afresh(ctx, t, formatters, files, math.MaxInt)
 }
 
 // Auto proposes the quick fixes that leave no choice, for what language servers say now of the files, or of all files.
 func (m *Mender) Auto(ctx context.Context, t workspace.Target, files ...string) (Proposal, error) {
-	return m.afresh(ctx, t, slowcheck.LanguageServers, files, mostAutomatic, func(f *review.Finding) bool { return f.Lens == "checks/"+slowcheck.LSP })
+	return m.afresh(ctx, t, slowcheck.LanguageServers, files, mostAutomatic)
 }
 
-// afresh runs one sort of check, and proposes fixes for those of its findings that are not dismissed.
-func (m *Mender) afresh(ctx context.Context, t workspace.Target, source slowcheck.Source, files []string, most int, own func(*review.Finding) bool) (Proposal, error) {
-	pool := lsp.NewPool(m.Workspace.Root(), clock.Real{})
-	defer pool.Close()
-	record, _, err := slowcheck.Alone(ctx, m.Workspace, t, slowcheck.Options{Sources: []slowcheck.Source{source}, RunChecks: m.RunChecks, Servers: pool}, m.Ask)
+// afresh runs one sort of check on a target in the working tree, and proposes fixes for those of its findings that are not dismissed.
+func (m *Mender) afresh(ctx context.Context, t workspace.Target, source slowcheck.Source, files []string, most int) (Proposal, error) {
+	if m.Workspace.Preview {
+		return Proposal{}, workspace.ErrPreview
+	}
+	now, err := m.Workspace.Capture(ctx, t)
 	if err != nil {
 		return Proposal{}, err
 	}
-	p, err := m.propose(ctx, pool, &record, slices.DeleteFunc(record.Failing(review.Nit), func(f review.Finding) bool {
-		return !own(&f) || len(files) > 0 && !slices.Contains(files, f.File)
+	d := &draft{Mender: m, now: now, pool: lsp.NewPool(m.Workspace.Root(), clock.Real{})}
+	defer d.pool.Close()
+	subject := &slowcheck.Subject{Workspace: m.Workspace, Target: t, Snapshot: now}
+	checks := source(subject)
+	subject.Options = slowcheck.Options{Sources: []slowcheck.Source{source}, RunChecks: m.RunChecks, Servers: d.pool}
+	record, _, err := subject.Record(ctx, m.Ask)
+	if err != nil {
+		return Proposal{}, err
+	}
+	d.record = &record
+	asked := func(tool string) bool {
+		return slices.ContainsFunc(checks, func(c slowcheck.Check) bool { return c.Tool == tool })
+	}
+	p, err := d.propose(ctx, slices.DeleteFunc(record.Failing(review.Nit), func(f review.Finding) bool {
+		return !f.FromCheck() || !asked(toolOf(&f)) || len(files) > 0 && !slices.Contains(files, f.File)
 	}), most)
 	for _, c := range record.Checks {
-		if c.Status != review.CheckRan && c.Tool != "rules" {
+		if c.Status != review.CheckRan && asked(c.Tool) {
 			p.Left = append(p.Left, Leftover{c.Tool, fmt.Sprintf("%s: %s", c.Status, c.Reason)})
 		}
 	}
 	return p, err
 }
 
-func (d *draft) quickFix(ctx context.Context, f *review.Finding) (change, error) {
+func (d *draft) quickFix(ctx context.Context, f *review.Finding) (edit.Splice, error) {
 	if d.project == nil {
 		user, err := config.LoadUser()
 		if err != nil {
-			return nil, err
+			return edit.Splice{}, err
 		}
 		d.project = code.New(d.Workspace, d.now)
 		d.project.Servers = &code.Servers{Table: lsp.NewTable(user.LanguageServers), Pool: d.pool, RunChecks: d.RunChecks, Ask: d.Ask}
 	}
 	fixes, err := d.project.QuickFixes(ctx, f.File, f.Line, f.Title)
-	if err != nil {
-		return nil, err
+	switch {
+	case err != nil:
+		return edit.Splice{}, err
+	case len(fixes) != 1:
+		return edit.Splice{}, fmt.Errorf("the language server offers %d quick fixes, and not exactly one", len(fixes))
 	}
-	if len(fixes) != 1 {
-		return nil, fmt.Errorf("the language server offers %d quick fixes, and not exactly one", len(fixes))
+	switch plan := fixes[0].Plan; {
+	case len(plan) != 1 || plan[0].Path != f.File || plan[0].NewPath != f.File:
+		return edit.Splice{}, errors.New("its quick fix is not an edit of this file alone")
+	case plan[0].Before != d.files[f.File].text:
+		return edit.Splice{}, errMoved
+	default:
+		return difference(plan[0].Before, plan[0].After), nil
 	}
-	c := change{}
-	for _, file := range fixes[0].Plan {
-		if file.Path != f.File || file.NewPath != f.File {
-			return nil, errors.New("its quick fix would change another file")
-		}
-		if file.Before != d.texts[f.File] {
-			return nil, errMoved
-		}
-		c[f.File] = []edit.Splice{difference(file.Before, file.After)}
-	}
-	return c, nil
 }
 
 // difference returns the shortest splice that turns one text into another and splits no line ending.
@@ -88,6 +100,9 @@ func difference(before, after string) edit.Splice {
 	}
 	for start < min(end, newEnd) && before[end-1] == after[newEnd-1] {
 		end, newEnd = end-1, newEnd-1
+	}
+	if end < len(before) && before[end] == '\n' && (end > start && before[end-1] == '\r' || newEnd > start && after[newEnd-1] == '\r') {
+		end, newEnd = end+1, newEnd+1
 	}
 	return edit.Splice{Start: start, End: end, Text: after[start:newEnd]}
 }

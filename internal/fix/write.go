@@ -13,14 +13,37 @@ import (
 // mostUndos bounds the batches that can be taken back.
 const mostUndos = 10
 
-// written is one file of a batch. It holds bytes, since JSON would alter text that is not UTF-8.
-type written struct {
-	Path          string
-	Before, After []byte
+// history is the latest writes, oldest first.
+type history struct {
+	Batches [][]written `json:"batches"`
 }
 
-func history(w *workspace.Workspace) store.Note[[][]written] {
-	return store.OwnNote[[][]written](w.Store, "fixes")
+// written is one file of a batch. It holds bytes, since JSON would alter text that is not UTF-8.
+type written struct {
+	Path string `json:"path"`
+	// Blob is git's id of Before.
+	Blob   string `json:"blob"`
+	Before []byte `json:"before"`
+	After  []byte `json:"after"`
+}
+
+func historyOf(w *workspace.Workspace) store.Note[history] {
+	return store.OwnNote[history](w.Store, "fixes")
+}
+
+// textOf returns the text that a file had as some blob, if our writes alone lead from there to the text that it has now.
+func (h history) textOf(path, blob, now string) (string, bool) {
+	for _, batch := range slices.Backward(h.Batches) {
+		for _, f := range batch {
+			if f.Path != path || string(f.After) != now {
+				continue
+			}
+			if now = string(f.Before); f.Blob == blob {
+				return now, true
+			}
+		}
+	}
+	return "", false
 }
 
 // Write makes all of the edits or none.
@@ -34,12 +57,12 @@ func (p Proposal) Write(w *workspace.Workspace) (err error) {
 	}
 	var batch []written
 	for _, f := range p.Plan {
-		batch, touch.Paths = append(batch, written{f.Path, []byte(f.Before), []byte(f.After)}), append(touch.Paths, f.Path)
+		batch, touch.Paths = append(batch, written{f.Path, p.blobs[f.Path], []byte(f.Before), []byte(f.After)}), append(touch.Paths, f.Path)
 	}
 	if err := p.Plan.Apply(w.Root()); err != nil {
 		return err
 	}
-	err = history(w).Update(func(all *[][]written) { *all = append((*all)[max(0, len(*all)+1-mostUndos):], batch) })
+	err = historyOf(w).Update(func(h *history) { h.Batches = append(h.Batches[max(0, len(h.Batches)+1-mostUndos):], batch) })
 	if err != nil {
 		return errors.Join(err, p.Plan.Reverse().Apply(w.Root())) // no fix stays that could not be undone
 	}
@@ -48,16 +71,16 @@ func (p Proposal) Write(w *workspace.Workspace) (err error) {
 
 // Undo takes back the latest batch, unless one of its files has changed since. It returns what it did.
 func Undo(w *workspace.Workspace) (back edit.Plan, err error) {
-	noted := history(w).Update(func(all *[][]written) {
-		if len(*all) == 0 {
+	noted := historyOf(w).Update(func(h *history) {
+		if len(h.Batches) == 0 {
 			err = errors.New("there is no fix to undo")
 			return
 		}
-		for _, f := range (*all)[len(*all)-1] {
+		for _, f := range h.Batches[len(h.Batches)-1] {
 			back = append(back, edit.File{Path: f.Path, NewPath: f.Path, Before: string(f.After), After: string(f.Before)})
 		}
 		if err = back.Apply(w.Root()); err == nil {
-			*all = (*all)[:len(*all)-1]
+			h.Batches = h.Batches[:len(h.Batches)-1]
 		}
 	})
 	if errors.Is(err, edit.ErrMoved) {

@@ -36,7 +36,7 @@ type Server struct {
 
 func row(command, files, markers, install string) Server {
 	words := strings.Fields(command)
-	return Server{Name: strings.TrimSuffix(words[0], "-langserver"), Command: words, Files: strings.Fields(files), Markers: strings.Fields(markers), Install: install}
+	return Server{Name: strings.Replace(words[0], "pyright-langserver", "pyright", 1), Command: words, Files: strings.Fields(files), Markers: strings.Fields(markers), Install: install}
 }
 
 func (s Server) with(change func(*Server)) Server {

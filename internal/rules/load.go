@@ -125,9 +125,20 @@ func parse(name string, data []byte, defaults rule) (rules []*rule, err error) {
 	return rules, file.Err()
 }
 
+var captureName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@[\w.-]+`) })
+
 func (r *rule) finished(v yamlfile.Value) *rule {
 	if r.id == "" || r.query == "" {
 		v.Fail("give it both; docs/rules.md has the format", "a rule needs an id and a query")
+	}
+	captures := captureName().FindAllString(r.query, -1)
+	if r.query != "" && captures == nil {
+		v.Fail("put @match after the node to report", "the query of %s captures nothing, so it would never report", r.id)
+	}
+	for _, p := range r.predicates {
+		if r.query != "" && p.capture != "" && !slices.Contains(captures, "@"+p.capture) {
+			v.Fail("check its spelling", "a predicate of %s names @%s, which its query does not capture", r.id, p.capture)
+		}
 	}
 	r.place, r.message, r.severity = v.Place(), cmp.Or(r.message, "The rule "+r.id+" matches"), cmp.Or(r.severity, review.Medium)
 	return r

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -46,13 +47,13 @@ type Result struct {
 	Unparsed []string
 }
 
-// Find runs the rules over the files that lenses read. It fails on a faulty rule of the team's, and where there are no parsers.
-func Find(s Subject) (Result, error) {
+// Find runs the rules over the files that lenses read, until ctx ends. It fails on a faulty rule of the team's, and where there are no parsers.
+func Find(ctx context.Context, s Subject) (Result, error) {
 	result := Result{Hits: map[string][]Hit{}}
 	team := sync.OnceValues(func() ([]*rule, error) { return loadTeam(s.Team) })
 	scopes := newScopes(s)
 	for _, f := range s.Readable() {
-		if _, ok := syntax.LanguageOf(f.NewPath); !ok || s.Read == nil {
+		if _, ok := syntax.LanguageOf(f.NewPath); !ok || ctx.Err() != nil {
 			continue
 		}
 		text, _ := s.Read(f.NewPath)

@@ -15,7 +15,7 @@ import (
 var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\p{L}_$][\p{L}\p{N}_$]*`) })
 
 // scopes knows where each word occurs among the files that could use an unexported name:
-// its folder in Go and Python, and its own file in a JavaScript or TypeScript module.
+// those of its folder in Go and Python, and elsewhere its own.
 type scopes struct {
 	Subject
 	words map[string]map[string][]string
@@ -23,19 +23,27 @@ type scopes struct {
 
 func newScopes(s Subject) scopes { return scopes{s, map[string]map[string][]string{}} }
 
-// of returns, for each word, the file of its first two occurrences. It is nil where the language gives no such bound.
+// of returns, for each word, the file of its first two occurrences. It is nil where nothing bounds who may use a name.
 func (s scopes) of(name string, tree *syntax.Tree) map[string][]string {
 	key, files := name, func() []string { return []string{name} }
-	switch {
-	case tree.Language == syntax.Go || tree.Language == syntax.Python:
+	switch tree.Language.Family() {
+	case syntax.Go, syntax.Python:
 		key = path.Dir(name) + "/*" + path.Ext(name)
 		files = func() []string {
 			return slices.DeleteFunc(s.Paths(), func(p string) bool {
 				return path.Dir(p) != path.Dir(name) || path.Ext(p) != path.Ext(name) && path.Ext(p) != ".s"
 			})
 		}
-	case tree.Language.Family() != syntax.JavaScript.Family() || tree.Root.ChildOfKind("import_statement", "export_statement") == nil:
-		return nil
+	case syntax.JavaScript:
+		if tree.Root.ChildOfKind("import_statement", "export_statement") == nil {
+			return nil // a script, whose names are global
+		}
+	case syntax.PlainC:
+		if !slices.Contains([]string{".c", ".cc", ".cpp", ".cxx"}, path.Ext(name)) {
+			return nil // a header
+		}
+	case syntax.Ruby, syntax.Rust:
+		return nil // a subclass or an inner module may use what is private
 	}
 	if s.words[key] == nil {
 		s.words[key] = map[string][]string{}
@@ -55,39 +63,49 @@ func outsideWord(r rune) bool {
 	return r < 0x80 && r != '_' && r != '$' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 }
 
-// unused finds the unexported functions that the change adds and never uses, or whose last use it removes.
+// unused finds the unexported symbols that the change adds and never uses, or whose last use it removes.
 // It goes by words, so any other mention, even in a comment, keeps it quiet.
 func (s scopes) unused(f *diffparse.File, tree *syntax.Tree) (hits []Hit) {
-	words := s.of(f.NewPath, tree)
-	found := func(name string, line int) {
-		if word, _, _ := strings.Cut(name, " "); tree.Language == syntax.Python && s.importedElsewhere(word, path.Dir(f.NewPath)) {
-			return
-		}
-		hits = append(hits, Hit{Rule: "unused", Title: name + " is left unused", Fix: "Remove it, or use it.", Severity: review.Low, Line: line, EndLine: line, Caused: true})
-	}
-	for _, symbol := range tree.Outline() {
-		if l, ok := f.Line(symbol.Line); isPrivateFunction(symbol) && len(words[symbol.Name]) == 1 && (s.All || ok && l.Kind == diffparse.Added) {
-			found(symbol.Name, symbol.Line)
+	words, gained := s.of(f.NewPath, tree), wordsGained(f)
+	found := func(name, where string, line int) {
+		if tree.Language != syntax.Python || !s.importedElsewhere(name, path.Dir(f.NewPath)) {
+			hits = append(hits, Hit{Rule: "unused", Title: name + where + " is left unused", Fix: "Remove it, or use it.", Severity: review.Low, Line: line, EndLine: line, Caused: true})
 		}
 	}
-	asked := map[string]bool{}
+	for _, symbol := range privateSymbols(tree) {
+		if len(words[symbol.Name]) == 1 && (s.All || gained[symbol.Name] != 0) {
+			found(symbol.Name, "", symbol.Line)
+		}
+	}
 	for _, h := range f.Hunks {
 		for _, l := range h.Lines {
+			if l.Kind != diffparse.Removed {
+				continue
+			}
 			for word := range strings.FieldsFuncSeq(l.Text, outsideWord) {
-				if l.Kind != diffparse.Removed || asked[word] || len(words[word]) != 1 || s.All {
-					continue
+				if in := words[word]; gained[word] < 0 && len(in) == 1 && in[0] != f.NewPath && s.declares(in[0], word) {
+					found(word, " in "+in[0], max(h.NewStart, 1))
 				}
-				asked[word] = true
-				if line, ok := s.declares(words[word][0], word); ok && !slices.ContainsFunc(hits, func(h Hit) bool { return strings.HasPrefix(h.Title, word+" ") }) {
-					if words[word][0] != f.NewPath {
-						word, line = word+" in "+words[word][0], max(h.NewStart, 1)
-					}
-					found(word, line)
-				}
+				delete(gained, word)
 			}
 		}
 	}
 	return hits
+}
+
+// wordsGained counts how many more times a file has each word than it had.
+func wordsGained(f *diffparse.File) map[string]int {
+	gained := map[string]int{}
+	for _, l := range f.Changed() {
+		for word := range strings.FieldsFuncSeq(l.Text, outsideWord) {
+			if l.Kind == diffparse.Added {
+				gained[word]++
+			} else {
+				gained[word]--
+			}
+		}
+	}
+	return gained
 }
 
 // importedElsewhere reports whether Python outside a folder mentions a name, which its underscore does not prevent.
@@ -101,27 +119,49 @@ func (s scopes) importedElsewhere(name, dir string) bool {
 	})
 }
 
-// declares returns the line at which a file declares a private function.
-func (s scopes) declares(file, name string) (line int, ok bool) {
+// declares reports whether a file of Go or Python declares a private symbol, and had it before the change.
+func (s scopes) declares(file, name string) bool {
 	text, _ := s.Read(file)
-	if !slices.ContainsFunc([]string{"func ", "def ", "function ", "const "}, func(keyword string) bool { return strings.Contains(text, keyword+name) }) {
-		return 0, false
+	old, _ := s.ReadOld(file)
+	if !slices.ContainsFunc([]string{"func ", "type ", "def ", "class "}, func(keyword string) bool { return strings.Contains(old, keyword+name) }) {
+		return false
 	}
 	tree, err := syntax.Parse(file, text)
 	if err != nil {
-		return 0, false
+		return false
 	}
 	defer tree.Release()
-	for _, symbol := range tree.Outline() {
-		if symbol.Name == name && isPrivateFunction(symbol) {
-			return symbol.Line, true
-		}
-	}
-	return 0, false
+	return slices.ContainsFunc(privateSymbols(tree), func(s *syntax.Symbol) bool { return s.Name == name })
 }
 
-func isPrivateFunction(s *syntax.Symbol) bool {
-	calledForIt := slices.Contains([]string{"main", "init", "_"}, s.Name) || strings.HasPrefix(s.Name, "__") || s.Node.Parent.Is("decorated_definition")
-	assigned := s.Node.Is("assignment_expression") || s.Node.Parent.Is("assignment_expression")
-	return !assigned && s.Kind == syntax.Function && !s.Exported && !calledForIt
+// privateSymbols returns the functions, types and private methods that nothing can use without naming them in their scope.
+func privateSymbols(tree *syntax.Tree) (all []*syntax.Symbol) {
+	for _, top := range tree.Outline() {
+		for _, s := range append(syntax.Outline{top}, top.Members...) {
+			if !s.Exported && isBounded(s, s == top, tree.Language.Family()) && !isCalledUnnamed(s) {
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}
+
+func isBounded(s *syntax.Symbol, atTop bool, family syntax.Language) bool {
+	switch family {
+	case syntax.Go, syntax.Python, syntax.JavaScript:
+		assigned := s.Node.Is("assignment_expression") || s.Node.Parent.Is("assignment_expression")
+		// An interface may be declared only to add to another of its name.
+		isType := s.Kind == syntax.Class || s.Kind == syntax.Struct || s.Kind == syntax.Type || s.Kind == syntax.Enum || s.Kind == syntax.Interface && family == syntax.Go
+		return atTop && !assigned && (s.Kind == syntax.Function || isType)
+	case syntax.PlainC:
+		return atTop && s.Kind == syntax.Function && s.Node.Body() != nil
+	}
+	return s.Kind.Callable() && slices.Contains(strings.Fields(s.Signature), "private")
+}
+
+// isCalledUnnamed reports whether the language, or a framework that reads annotations, may call a symbol.
+func isCalledUnnamed(s *syntax.Symbol) bool {
+	const special = "main init _ readObject writeObject readResolve writeReplace readObjectNoData"
+	annotated := s.Node.Parent.Is("decorated_definition") || strings.HasPrefix(s.Signature, "@") || strings.Contains(s.Signature, "#[") || strings.Contains(s.Signature, "__attribute__")
+	return annotated || slices.Contains(strings.Fields(special), s.Name) || strings.HasPrefix(s.Name, "__") || strings.Contains(s.Signature, "operator")
 }

@@ -9,16 +9,22 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
-// Alone captures a target and runs every check on it, the built-in ones too. The record is not stored. ask is as for [Run].
+// Alone captures a target and does its [Subject.Record].
 func Alone(ctx context.Context, w *workspace.Workspace, t workspace.Target, opts Options, ask func(*consent.Question) bool) (review.Record, []string, error) {
 	snapshot, err := w.Capture(ctx, t)
 	if err != nil {
 		return review.Record{}, nil, err
 	}
-	results, notices, err := Run(ctx, &Subject{Options: opts, Workspace: w, Target: t, Snapshot: snapshot}, ask)
+	return (&Subject{Options: opts, Workspace: w, Target: t, Snapshot: snapshot}).Record(ctx, ask)
+}
+
+// Record runs every check, the built-in ones too, and returns their record, which is not stored, and the notices for the user.
+// ask puts a question to the user and reports a yes; it is nil where nobody can be asked.
+func (s *Subject) Record(ctx context.Context, ask func(*consent.Question) bool) (review.Record, []string, error) {
+	results, notices, err := run(ctx, s, ask)
 	if err != nil {
 		return review.Record{}, nil, err
 	}
-	record, err := w.Check(ctx, snapshot, opts.All, results...)
-	return record, slices.Concat(snapshot.Notices, notices), err
+	record, err := s.Workspace.Check(ctx, s.Snapshot, s.All, results...)
+	return record, slices.Concat(s.Snapshot.Notices, notices), err
 }

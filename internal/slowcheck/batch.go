@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/checks"
 	"github.com/lensreview/lensreview/internal/consent"
 	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -69,7 +70,7 @@ func (b Batch) run(ctx context.Context, report func(int, review.CheckResult)) (n
 		case err != nil:
 			report(i, review.CheckResult{Tool: c.Tool, Status: review.CheckFailed, Reason: "there is no folder to run it in: " + err.Error()})
 		default:
-			running.Go(func() { report(i, masked(c.run(ctx, site))) })
+			running.Go(func() { report(i, masked(checks.Fold(c.run(ctx, site)))) })
 		}
 	}
 	if running.Wait(); err != nil {
@@ -100,7 +101,7 @@ func (c Check) run(ctx context.Context, site *workspace.Site) (result review.Che
 	case timed.Err() != nil, errors.Is(err, context.DeadlineExceeded):
 		return ended(review.CheckExpired, fmt.Sprintf("no answer within %s", deadline))
 	case err != nil:
-		return ended(review.CheckFailed, err.Error())
+		result.Status, result.Reason = review.CheckFailed, err.Error()
 	}
 	result.Tool, result.Status = c.Tool, cmp.Or(result.Status, review.CheckRan)
 	return result

@@ -3,14 +3,11 @@ package slowcheck
 import (
 	"context"
 	"fmt"
-	"path"
+	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/lensreview/lensreview/internal/proc"
@@ -18,12 +15,16 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
+const commandDeadline = 10 * time.Minute
+
 // command is one of the repository's own.
 type command struct {
 	name, shown string
 	words       []string
-	// tests says that its locations are those of failing tests, and not of faults.
-	tests bool
+	// tests returns the arguments that pick the nearest tests among some files. It is nil for any other command.
+	tests func(files []string) []string
+	// idle is its exit code when it found no test.
+	idle int
 }
 
 // commands returns the policy's checks exactly, or with none those that are detected.
@@ -40,68 +41,49 @@ func commands(s *Subject) (all []Check) {
 		list = s.detect()
 	}
 	for _, c := range list {
-		program, err := proc.Find(c.words[0], filepath.Join(s.Workspace.Root(), ".venv", "bin"))
+		program, err := findProgram(s.Workspace.Root(), c.words[0])
 		if err != nil {
 			all = append(all, Check{Tool: c.name, Status: review.CheckUnavailable, Reason: c.words[0] + " is not installed"})
 			continue
 		}
 		c.words[0] = program
-		all = append(all, Check{Tool: c.name, Commands: []string{c.shown}, Deadline: 10 * time.Minute, Run: func(ctx context.Context, site *workspace.Site) (review.CheckResult, error) {
+		all = append(all, Check{Tool: c.name, Commands: []string{c.shown}, Deadline: commandDeadline, Run: func(ctx context.Context, site *workspace.Site) (review.CheckResult, error) {
 			return c.check(ctx, s, site)
 		}})
 	}
 	return all
 }
 
-// outcome is how a command ended in one folder.
-type outcome struct {
-	exit    int
-	remarks []remark
-	// tail is the end of what it printed.
-	tail string
-	// failures counts the lines, of all that it printed, that name a failure.
-	failures map[string]int
+// run keeps the remarks on the snapshot's own files.
+func (c command) run(ctx context.Context, site *workspace.Site, snapshot *workspace.Snapshot) (outcome, error) {
+	files, args := pathsOf(snapshot), c.words[1:]
+	if c.tests != nil {
+		picked := c.tests(files)
+		if args = slices.Concat(args, picked); len(picked) == 0 {
+			return outcome{}, nil
+		}
+	}
+	result, err := proc.Run(ctx, proc.Command{Path: c.words[0], Args: args, Dir: site.Dir, Env: environment(site)})
+	if result.Exit == c.idle {
+		result.Exit = 0
+	}
+	o := readOutcome(result, site.Dir, c.tests != nil)
+	o.remarks = only(o.remarks, func(r remark) bool { _, found := slices.BinarySearch(files, r.file); return found })
+	return o, err
 }
 
-var located = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(?:vet: )?([^\s:(][^:(\n]*?)(?::(\d+)(?::\d+)?|\((\d+),\d+\)):? +(\S.*?)\r?$`)
-})
-
-func (c command) run(ctx context.Context, dir string, exists func(string) bool) (outcome, error) {
-	result, err := proc.Run(ctx, proc.Command{Path: c.words[0], Args: c.words[1:], Dir: dir})
-	if err != nil {
-		return outcome{}, err
+// environment has Python import a copy's own code, and not the working tree's through an editable install.
+func environment(site *workspace.Site) []string {
+	if !site.Copy {
+		return nil
 	}
-	said := strings.ReplaceAll(string(result.Stdout)+string(result.Stderr), dir+string(filepath.Separator), "")
-	lines := splitLines(strings.TrimSpace(said))
-	o := outcome{exit: result.Exit, tail: strings.Join(lines[max(len(lines)-30, 0):], "\n"), failures: map[string]int{}}
-	for _, line := range lines {
-		if upper := strings.ToUpper(line); strings.Contains(upper, "FAIL") || strings.Contains(upper, "ERROR") {
-			o.failures[withoutNumbers(line)]++
-		}
-	}
-	var isSARIF bool
-	if o.remarks, isSARIF = parseSARIF(result.Stdout); !isSARIF && !c.tests {
-		for _, m := range located().FindAllStringSubmatch(said, -1) {
-			line, _ := strconv.Atoi(m[2] + m[3])
-			r := remark{file: m[1], line: line, message: m[4], severity: review.Medium}
-			if strings.HasPrefix(m[4], "warning") || strings.HasPrefix(m[4], "note") {
-				r.severity = review.Low
-			}
-			o.remarks = append(o.remarks, r)
-		}
-	}
-	for i := range o.remarks {
-		o.remarks[i].file = within(dir, o.remarks[i].file)
-	}
-	o.remarks = slices.DeleteFunc(o.remarks, func(r remark) bool { return !exists(r.file) })
-	return o, nil
+	folders := append([]string{filepath.Join(site.Dir, "src"), site.Dir}, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
+	return append(os.Environ(), "PYTHONPATH="+strings.Join(folders, string(filepath.ListSeparator)))
 }
 
 func (c command) check(ctx context.Context, s *Subject, site *workspace.Site) (review.CheckResult, error) {
-	exists := func(file string) bool { _, ok := s.Snapshot.Read(path.Clean(file)); return ok }
-	now, err := c.run(ctx, site.Dir, exists)
 	const notFound = 127
+	now, err := c.run(ctx, site, s.Snapshot)
 	switch {
 	case err != nil:
 		return review.CheckResult{}, err
@@ -111,64 +93,38 @@ func (c command) check(ctx context.Context, s *Subject, site *workspace.Site) (r
 		return review.CheckResult{}, fmt.Errorf("a signal ended it: %s", now.tail)
 	}
 	unplaced := now.exit != 0 && len(now.remarks) == 0
-	if !unplaced && (s.All || !slices.ContainsFunc(now.remarks, func(r remark) bool { return !s.onChange(r.file, r.line, r.line) })) {
+	if !unplaced && len(s.inDoubt(now.remarks)) == 0 {
 		return s.judge(c.name, now.remarks), nil
 	}
-	// Only the base can tell whether the change caused what is not on its lines.
-	before, err := c.atBase(ctx, s, exists)
-	if err != nil {
-		return review.CheckResult{}, err
-	}
-	counts := map[string]int{}
-	for _, r := range before.remarks {
-		counts[r.file+withoutNumbers(r.message)]++
-	}
-	for i, r := range now.remarks {
-		if !s.onChange(r.file, r.line, r.line) {
-			counts[r.file+withoutNumbers(r.message)]--
-			now.remarks[i].isNew = counts[r.file+withoutNumbers(r.message)] < 0
-		}
-	}
+	var before outcome
+	err = s.atBase(ctx, func(base *workspace.Site, snapshot *workspace.Snapshot) (err error) {
+		before, err = c.run(ctx, base, snapshot)
+		return err
+	})
+	s.markNew(now.remarks, s.renamed(before.remarks))
 	result := s.judge(c.name, now.remarks)
-	// Old remarks do not explain a failure that is new.
-	if unplaced || now.exit != 0 && before.exit == 0 && len(result.Findings) == 0 {
-		f := remark{rule: "failed", severity: review.High, message: c.shown + " fails\n" + now.tail}.finding(nil)
-		if before.exit != 0 && now.failsAs(before) {
-			f.Severity, f.Rule, f.Title = review.Low, "already-failing", c.shown+" fails, and was already failing on the base"
+	switch {
+	case now.exit == 0 || slices.ContainsFunc(now.remarks, s.counts):
+	case !now.failsAs(before): // old remarks do not explain a failure that is new
+		result.Findings = append(result.Findings, remark{rule: "failed", severity: review.High, message: c.shown + " fails\n" + now.tail}.finding(nil))
+	case unplaced:
+		message := c.shown + " fails, and was already failing on the base\n" + now.tail
+		result.Findings = append(result.Findings, remark{rule: "already-failing", severity: review.Low, message: message}.finding(nil))
+	}
+	return result, err
+}
+
+// renamed gives the base's remarks the names that their files have now.
+func (s *Subject) renamed(remarks []remark) []remark {
+	for _, f := range s.Snapshot.Diff.Files {
+		if f.OldPath == f.NewPath || f.NewPath == "" || f.Copy {
+			continue
 		}
-		result.Findings = append(result.Findings, f)
-	}
-	return result, nil
-}
-
-// failsAs reports whether each line that names a failure now did so before, so that an old failure cannot excuse a new one.
-func (o outcome) failsAs(before outcome) bool {
-	for line, n := range o.failures {
-		if n > before.failures[line] {
-			return false
+		for i := range remarks {
+			if remarks[i].file == f.OldPath {
+				remarks[i].file = f.NewPath
+			}
 		}
 	}
-	return true
-}
-
-func withoutNumbers(s string) string {
-	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return '0' <= r && r <= '9' }), "")
-}
-
-func (c command) atBase(ctx context.Context, s *Subject, exists func(string) bool) (outcome, error) {
-	if s.Snapshot.BaseSHA == s.Workspace.Repo.EmptyTree() {
-		return outcome{}, nil
-	}
-	var base workspace.Target
-	base.Base, base.Head = s.Snapshot.BaseSHA, s.Snapshot.BaseSHA
-	snapshot, err := s.Workspace.Capture(ctx, base)
-	if err != nil {
-		return outcome{}, err
-	}
-	site, err := s.Workspace.OpenSite(ctx, base, snapshot)
-	if err != nil {
-		return outcome{}, err
-	}
-	defer func() { _, _ = site.Close(ctx) }() // a copy, which leaves nothing to report
-	return c.run(ctx, site.Dir, exists)
+	return remarks
 }

@@ -32,11 +32,11 @@ func LanguageServers(s *Subject) []Check {
 	if err != nil {
 		return []Check{{Tool: LSP, Status: review.CheckFailed, Reason: err.Error()}}
 	}
-	d := &diagnosis{Subject: s, table: lsp.NewTable(user.LanguageServers), project: cmp.Or(s.Project, code.New(s.Workspace, s.Snapshot))}
+	d := &diagnosis{Subject: s, table: lsp.NewTable(user.LanguageServers), project: s.project()}
 	for _, f := range s.Snapshot.Readable() {
-		d.changed = append(d.changed, f.Path())
+		d.touched = append(d.touched, f.Path())
 	}
-	jobs, unserved := code.Assign(d.table, s.Workspace.Root(), d.changed)
+	jobs, unserved := code.Assign(d.table, s.Workspace.Root(), d.touched)
 	for _, file := range unserved {
 		if _, ok := d.table.Usual(file); ok && classify.IsCode(file) {
 			err := code.NoServer(d.table, file)
@@ -49,8 +49,8 @@ func LanguageServers(s *Subject) []Check {
 	switch {
 	case len(jobs) > 0:
 		return []Check{{Tool: LSP, Commands: d.commands, Run: d.run}}
-	case len(d.remarks) > 0:
-		return []Check{{Tool: LSP, Status: review.CheckUnavailable, Reason: strings.Join(d.remarks, "; ")}}
+	case len(d.notes) > 0:
+		return []Check{{Tool: LSP, Status: review.CheckUnavailable, Reason: strings.Join(d.notes, "; ")}}
 	}
 	return nil
 }
@@ -60,16 +60,17 @@ type diagnosis struct {
 	*Subject
 	table   lsp.Table
 	project *code.Project
-	changed []string
+	// touched are the changed files, the deleted ones too.
+	touched []string
 	// commands are those that the gate was asked about. No other is started.
 	commands []string
-	// remarks go into the result's reason.
-	remarks []string
+	// notes go into the result's reason.
+	notes []string
 }
 
-func (d *diagnosis) say(remark string) {
-	if !slices.Contains(d.remarks, remark) {
-		d.remarks = append(d.remarks, remark)
+func (d *diagnosis) say(note string) {
+	if !slices.Contains(d.notes, note) {
+		d.notes = append(d.notes, note)
 	}
 }
 
@@ -80,7 +81,7 @@ func (d *diagnosis) run(ctx context.Context, site *workspace.Site) (result revie
 		defer pool.Close()
 	}
 	d.project.Acquaint(pool)
-	present := slices.DeleteFunc(slices.Clone(d.changed), func(file string) bool { _, ok := d.Snapshot.Unmasked(file); return !ok })
+	present := slices.DeleteFunc(slices.Clone(d.touched), func(file string) bool { _, ok := d.Snapshot.Unmasked(file); return !ok })
 	jobs, _ := code.Assign(d.table, site.Dir, append(present, d.dependents(ctx)...))
 	jobs = slices.DeleteFunc(jobs, func(job code.Job) bool {
 		if !slices.Contains(d.commands, job.Shown) {
@@ -101,7 +102,7 @@ func (d *diagnosis) run(ctx context.Context, site *workspace.Site) (result revie
 			result.Status = review.CheckFailed
 		}
 	}
-	result.Reason = strings.Join(d.remarks, "; ")
+	result.Reason = strings.Join(d.notes, "; ")
 	return result, nil
 }
 
@@ -115,7 +116,7 @@ func (d *diagnosis) dependents(ctx context.Context) (files []string) {
 	} else {
 		files = d.dependentsByName()
 	}
-	files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(d.changed, file) })
+	files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(d.touched, file) })
 	if len(files) > mostDependents {
 		d.say(fmt.Sprintf("%d of the %d files that depend on the change were not read", len(files)-mostDependents, len(files)))
 	}
@@ -127,70 +128,43 @@ func (d *diagnosis) dependentsByName() []string {
 	const most = 500
 	all, _ := d.project.Files()
 	servers := map[string]bool{}
-	for _, file := range d.changed {
+	for _, file := range d.touched {
 		s, ok := d.table.Usual(file)
 		servers[s.Name] = ok
 	}
 	all = slices.DeleteFunc(all, func(file string) bool { s, _ := d.table.Usual(file); return !servers[s.Name] })
 	if len(all) > most {
-		at, _ := slices.BinarySearch(all, d.changed[0])
+		at, _ := slices.BinarySearch(all, d.touched[0])
 		all = all[max(0, min(at-most/2, len(all)-most)):][:most]
 		d.say(fmt.Sprintf("with no graph yet, dependents were looked for in the nearest %d files", most))
 	}
-	change := d.Snapshot.Change
-	change.Read = d.Snapshot.Unmasked
-	depends := depend.On(change.Readable(), change.Read)
-	return slices.DeleteFunc(all, func(path string) bool { return !depends(&diffparse.File{NewPath: path}) })
+	depends := depend.On(d.Snapshot.Readable(), d.Snapshot.Unmasked)
+	return only(all, func(path string) bool { return depends(&diffparse.File{NewPath: path}) })
 }
 
-func (d *diagnosis) ask(ctx context.Context, pool *lsp.Pool, job code.Job) (result review.CheckResult, err error) {
+func (d *diagnosis) ask(ctx context.Context, pool *lsp.Pool, job code.Job) (review.CheckResult, error) {
 	found, err := job.Diagnose(ctx, pool, nil)
 	if err != nil {
-		return result, err
+		return review.CheckResult{}, err
 	}
-	var elsewhere []lsp.Diagnostic
-	for _, diagnostic := range found {
-		switch {
-		case d.All || d.touched(diagnostic):
-			result.Findings = append(result.Findings, d.finding(diagnostic, severityOf(diagnostic)))
-		case diagnostic.Level == lsp.Error:
-			elsewhere = append(elsewhere, diagnostic)
-		default:
-			result.Dropped = append(result.Dropped, wasThere(diagnostic))
-		}
-	}
-	before, err := d.errorsBefore(ctx, pool, job, elsewhere)
+	// Away from the changed lines only an error counts, and only if it is new.
+	errs := remarksOf(only(found, func(found lsp.Diagnostic) bool { return found.Level == lsp.Error }))
+	job.Files = d.inDoubt(errs)
+	before, err := job.Diagnose(ctx, pool, d.oldTexts(job))
 	if err != nil {
-		return result, err
+		return review.CheckResult{}, err
 	}
-	for _, diagnostic := range elsewhere {
-		if before[identity(diagnostic)]--; before[identity(diagnostic)] >= 0 {
-			result.Dropped = append(result.Dropped, wasThere(diagnostic))
-			continue
+	d.markNew(errs, remarksOf(before))
+	for i := range errs {
+		if r := &errs[i]; r.isNew {
+			r.severity, r.body = review.High, r.body+"\n\nThis line is unchanged, and had no such error before the change."
 		}
-		f := d.finding(diagnostic, review.High)
-		f.Body += "\n\nThis line is unchanged, and had no such error before the change."
-		result.Findings = append(result.Findings, f)
 	}
-	return result, nil
+	return d.judge(LSP, append(errs, remarksOf(only(found, func(found lsp.Diagnostic) bool { return found.Level != lsp.Error }))...)), nil
 }
 
-func wasThere(d lsp.Diagnostic) review.Candidate {
-	return review.Candidate{File: d.File, Line: d.Line, Reason: "the change did not introduce it"}
-}
-
-func (d *diagnosis) touched(diagnostic lsp.Diagnostic) bool {
-	f := d.Snapshot.Diff.File(diagnostic.File)
-	return f != nil && slices.ContainsFunc(f.Ranges(), func(r diffparse.Range) bool { return r.Start <= diagnostic.Line && diagnostic.Line <= r.End })
-}
-
-// identity leaves out numbers, since a message may name lines that have shifted.
-func identity(d lsp.Diagnostic) string {
-	return d.File + "\x00" + d.Code + "\x00" + strings.Join(strings.FieldsFunc(d.Message, func(r rune) bool { return '0' <= r && r <= '9' }), "")
-}
-
-// errorsBefore counts the errors that the files of some diagnostics had at the base, which the server is shown in place of the changed files.
-func (d *diagnosis) errorsBefore(ctx context.Context, pool *lsp.Pool, job code.Job, now []lsp.Diagnostic) (map[string]int, error) {
+// oldTexts returns what a server is shown in place of the changed files, so that it sees the base.
+func (d *diagnosis) oldTexts(job code.Job) map[string]string {
 	old := map[string]string{}
 	for _, f := range d.Snapshot.Readable() {
 		if text, ok := d.Snapshot.UnmaskedOld(f.OldPath); ok && job.Reads(f.OldPath) {
@@ -199,16 +173,17 @@ func (d *diagnosis) errorsBefore(ctx context.Context, pool *lsp.Pool, job code.J
 			old[f.NewPath] = ""
 		}
 	}
-	job.Files = nil
-	for _, diagnostic := range now {
-		job.Files = slices.Compact(append(job.Files, diagnostic.File))
+	return old
+}
+
+func remarksOf(found []lsp.Diagnostic) (all []remark) {
+	for _, d := range found {
+		all = append(all, remark{
+			file: d.File, line: d.Line, severity: severityOf(d), rule: strings.TrimSuffix(d.Server+":"+d.Code, ":"),
+			message: d.Message, body: d.Server + " reports:\n\n" + indented(d.Message),
+		})
 	}
-	found, err := job.Diagnose(ctx, pool, old)
-	counts := map[string]int{}
-	for _, diagnostic := range found {
-		counts[identity(diagnostic)]++
-	}
-	return counts, err
+	return all
 }
 
 // severityOf makes little of an import that cannot be resolved, which most often means that a package is not installed.
@@ -221,13 +196,4 @@ func severityOf(d lsp.Diagnostic) review.Severity {
 		return review.Low
 	}
 	return review.High
-}
-
-func (d *diagnosis) finding(diagnostic lsp.Diagnostic, severity review.Severity) review.Finding {
-	title, _, _ := strings.Cut(diagnostic.Message, "\n")
-	return review.Finding{
-		File: diagnostic.File, Line: diagnostic.Line, Severity: severity, Rule: strings.TrimSuffix(diagnostic.Server+":"+diagnostic.Code, ":"),
-		Title: title, Quote: d.project.Line(diagnostic.File, diagnostic.Line),
-		Body: diagnostic.Server + " reports:\n\n    " + strings.ReplaceAll(diagnostic.Message, "\n", "\n    "),
-	}
 }

@@ -6,6 +6,7 @@ package slowcheck
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/lensreview/lensreview/internal/code"
@@ -18,9 +19,9 @@ import (
 // Source returns the checks of one sort that a change calls for, or none. It is quick, and runs no program.
 type Source func(*Subject) []Check
 
-// Sources lists every sort of slow check.
+// Sources lists every sort of slow check. Of two checks with one name the earlier runs, so a command of the policy replaces a tool of ours.
 func Sources() []Source {
-	return []Source{LanguageServers, scanners, astGrepRules, importCycles, commands, Formatters}
+	return []Source{commands, LanguageServers, scanners, astGrepRules, importCycles, Formatters}
 }
 
 // Check is one tool, ready to run.
@@ -33,7 +34,7 @@ type Check struct {
 	// Deadline is two minutes unless it is set.
 	Deadline time.Duration
 	// Run returns the findings and the dropped results. The runner sets the tool, sets the status to ran
-	// if there is none, and masks the text. An error makes it failed, or expired if the deadline has passed.
+	// if there is none, and masks the text. An error makes it failed, with what it found until then, or expired if the deadline has passed.
 	Run func(ctx context.Context, site *workspace.Site) (review.CheckResult, error)
 	// Without Run, Status and Reason say why it cannot run.
 	Status review.CheckStatus
@@ -64,6 +65,13 @@ type Subject struct {
 	Project *code.Project
 }
 
+func (s *Subject) project() *code.Project {
+	if s.Project != nil {
+		return s.Project
+	}
+	return code.New(s.Workspace, s.Snapshot)
+}
+
 // Plan is the checks that a change calls for.
 type Plan struct {
 	// Ready may start at once, and Held only after a yes to Question.
@@ -81,7 +89,9 @@ func NewPlan(ctx context.Context, s *Subject) (p Plan, err error) {
 	var commands []string
 	for _, source := range s.Sources {
 		for _, c := range source(s) {
-			checks, commands = append(checks, c), append(commands, c.Commands...)
+			if !slices.ContainsFunc(checks, func(earlier Check) bool { return earlier.Tool == c.Tool }) {
+				checks, commands = append(checks, c), append(commands, c.Commands...)
+			}
 		}
 	}
 	if !s.RunChecks {
@@ -97,8 +107,8 @@ func NewPlan(ctx context.Context, s *Subject) (p Plan, err error) {
 	return p, err
 }
 
-// Run runs all of a change's checks to their end. ask puts a question to the user and reports a yes; it is nil where nobody can be asked.
-func Run(ctx context.Context, s *Subject, ask func(*consent.Question) bool) (results []review.CheckResult, notices []string, err error) {
+// run runs all of a change's checks to their end.
+func run(ctx context.Context, s *Subject, ask func(*consent.Question) bool) (results []review.CheckResult, notices []string, err error) {
 	p, err := NewPlan(ctx, s)
 	if err != nil {
 		return nil, nil, err

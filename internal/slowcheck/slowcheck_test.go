@@ -46,7 +46,7 @@ func changed(t *testing.T) *gittest.Repo {
 func TestACheckThatDoesNotFinishIsNotClean(t *testing.T) {
 	hang := doing("hang", func(ctx context.Context, _ *workspace.Site) error { <-ctx.Done(); return nil })
 	hang.Deadline = time.Millisecond
-	results, _, err := Run(t.Context(), subject(t, changed(t), workspace.Target{}, hang,
+	results, _, err := run(t.Context(), subject(t, changed(t), workspace.Target{}, hang,
 		doing("crash", func(context.Context, *workspace.Site) error { panic("oops") }),
 		doing("fail", func(context.Context, *workspace.Site) error { return errors.New("rubbish") }),
 		Check{Tool: "absent", Status: review.CheckUnavailable, Reason: "not on PATH"},
@@ -76,7 +76,7 @@ func TestOnlyConsentLetsACommandRun(t *testing.T) {
 	} {
 		s := subject(t, r, workspace.Target{}, c)
 		s.RunChecks = step.runChecks
-		if _, _, err := Run(t.Context(), s, step.ask); err != nil || runs != step.want {
+		if _, _, err := run(t.Context(), s, step.ask); err != nil || runs != step.want {
 			t.Fatalf("%s: %d runs, want %d; %v", step.name, runs, step.want, err)
 		}
 	}
@@ -88,7 +88,7 @@ func TestWhatIsLeftBehindIsNamedAndJoinsNoChange(t *testing.T) {
 	s := subject(t, r, workspace.Target{}, doing("messy", func(_ context.Context, site *workspace.Site) error {
 		return os.WriteFile(filepath.Join(site.Dir, "cover.out"), []byte("mode: set"), 0o666)
 	}))
-	_, notices, err := Run(t.Context(), s, nil)
+	_, notices, err := run(t.Context(), s, nil)
 	if err != nil || len(notices) != 1 || !strings.HasSuffix(notices[0], ": cover.out") {
 		t.Errorf("notices %q, %v", notices, err)
 	}
@@ -118,7 +118,7 @@ func TestCodeThatAppearsWhileChecksRunJoinsTheChange(t *testing.T) {
 	} {
 		r := changed(t)
 		s := subject(t, r, workspace.Target{}, doing("slow", func(context.Context, *workspace.Site) error { r.Write(file.name, file.text); return nil }))
-		_, notices, err := Run(t.Context(), s, nil)
+		_, notices, err := run(t.Context(), s, nil)
 		if err != nil || len(notices) != 1 || !strings.HasSuffix(notices[0], file.name) || strings.Contains(notices[0], "not read") != file.joins {
 			t.Errorf("%s: notices %q, %v", file.name, notices, err)
 		}
@@ -138,11 +138,11 @@ func TestAStagedChangeIsCheckedInACopyUnlessTheTreeIsTheSame(t *testing.T) {
 		return err
 	})
 	staged := workspace.Target{Request: capture.Request{Staged: true}}
-	if _, _, err := Run(t.Context(), subject(t, r, staged, c), nil); err != nil || dir != r.Dir {
+	if _, _, err := run(t.Context(), subject(t, r, staged, c), nil); err != nil || dir != r.Dir {
 		t.Errorf("it ran in %s: %v", dir, err)
 	}
 	r.Write("a.txt", "three")
-	_, _, err := Run(t.Context(), subject(t, r, staged, c), nil)
+	_, _, err := run(t.Context(), subject(t, r, staged, c), nil)
 	if _, gone := os.Stat(dir); err != nil || text != "two" || gone == nil {
 		t.Errorf("it read %q in %s, which is left if this is nil: %v; %v", text, dir, gone, err)
 	}

@@ -41,13 +41,12 @@ type Splice struct {
 // Spliced returns text with splices made, in its own line endings. It refuses splices that overlap.
 func Spliced(text string, splices []Splice) (string, error) {
 	var b strings.Builder
-	first, _, _ := strings.Cut(text, "\n")
 	at := 0
 	for _, s := range slices.SortedStableFunc(slices.Values(splices), func(a, b Splice) int { return a.Start - b.Start }) {
 		if s.Start < at || s.End < s.Start || s.End > len(text) {
 			return "", errors.New("the edits overlap, or lie outside the file")
 		}
-		if strings.HasSuffix(first, "\r") {
+		if isCRLF(text, s.Start) {
 			s.Text = strings.ReplaceAll(strings.ReplaceAll(s.Text, "\r\n", "\n"), "\n", "\r\n")
 		}
 		b.WriteString(text[at:s.Start])
@@ -55,6 +54,15 @@ func Spliced(text string, splices []Splice) (string, error) {
 		at = s.End
 	}
 	return b.String() + text[at:], nil
+}
+
+// isCRLF reports whether the line at an offset ends in CRLF. A last line with no ending goes by the one before it.
+func isCRLF(text string, at int) bool {
+	end := strings.LastIndexByte(text, '\n')
+	if next := strings.IndexByte(text[at:], '\n'); next >= 0 {
+		end = at + next
+	}
+	return end > 0 && text[end-1] == '\r'
 }
 
 // Diff returns the plan as a unified diff, with secrets masked.

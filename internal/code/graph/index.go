@@ -10,7 +10,6 @@ import (
 	"encoding/gob"
 	"fmt"
 	"path"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -157,20 +156,4 @@ func (x *Index) Unparsed() (paths []string) {
 		}
 	}
 	return paths
-}
-
-// Imports returns the files of the repository that a file imports, sorted. For Go they are those of the imported packages.
-func (x *Index) Imports(name string) (paths []string) {
-	f, m := x.byPath[name], x.modules()
-	if f == nil {
-		return nil
-	}
-	for _, i := range f.Imports {
-		module, _ := m.resolve(f, i)
-		for _, imported := range m.members[module] {
-			paths = append(paths, imported.Path)
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }

@@ -3,6 +3,7 @@ package syntax
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -30,6 +31,32 @@ func (t *Tree) Imports() (all []Import) {
 		}
 	}
 	return all
+}
+
+// EagerImports returns those of a script's or Python's imports that run when the file is loaded: none under a function or a condition, and none of types alone.
+func (t *Tree) EagerImports() (all []Import) {
+	imports := dialects()[t.Language].imports
+	for _, statement := range t.Root.Children {
+		n := statement
+		if n.Is("lexical_declaration", "variable_declaration") {
+			n = n.ChildOfKind("variable_declarator").Child("value")
+		}
+		if n == nil || n.Callee().Is("import") || importsOnlyTypes(n) {
+			continue
+		}
+		for _, i := range imports(n) {
+			i.Line, i.EndLine = statement.Line, statement.EndLine
+			all = append(all, i)
+		}
+	}
+	return all
+}
+
+func importsOnlyTypes(n *Node) bool {
+	clause := n.ChildOfKind("import_clause")
+	names := cmp.Or(clause.ChildOfKind("named_imports"), n.ChildOfKind("export_clause")).Parts()
+	return n.ChildOfKind("type") != nil ||
+		len(names) > 0 && len(clause.Parts()) < 2 && !slices.ContainsFunc(names, func(name *Node) bool { return name.ChildOfKind("type") == nil })
 }
 
 // Package returns the name in a Go file's package clause.

@@ -1,0 +1,45 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/lensreview/lensreview/internal/code/syntax"
+)
+
+// Loader says which files a file loads, with no index: it knows the others by name alone.
+type Loader struct{ modules *modules }
+
+// Load is a file that is loaded as soon as another is, by an import on a line of that other.
+type Load struct {
+	File string
+	Line int
+}
+
+// NewLoader returns the loader for some sorted paths. It reads only their manifests.
+func NewLoader(paths []string, read func(path string) (string, bool)) *Loader {
+	x := &Index{source: Source{Read: read}}
+	for _, name := range paths {
+		x.source.Files = append(x.source.Files, File{Path: name})
+		if language, ok := syntax.LanguageOf(name); ok {
+			x.files = append(x.files, &file{File: File{Path: name}, language: language, facts: &facts{}})
+		}
+	}
+	return &Loader{newModules(x)}
+}
+
+// Loads parses a file's text, and returns the repository's files that it imports at its top level, for more than their types.
+func (l *Loader) Loads(name, text string) (all []Load) {
+	tree, err := syntax.Parse(name, text)
+	if err != nil {
+		return nil
+	}
+	defer tree.Release()
+	f := &file{File: File{Path: name}, language: tree.Language}
+	for _, i := range tree.EagerImports() {
+		module, _ := l.modules.resolve(f, i)
+		for _, imported := range l.modules.members[module] {
+			all = append(all, Load{imported.Path, i.Line})
+		}
+	}
+	return slices.Compact(all)
+}
