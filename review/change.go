@@ -53,12 +53,16 @@ type Exclusion struct {
 
 // ChangeOf returns the change that is known only by its diff. Its fingerprint
 // is that of the diff written out again, and so is free of how the diff was saved.
+// Binary files are excluded, since the diff shows nothing of them.
 func ChangeOf(d *diffparse.Diff) *Change {
 	sum := sha256.New()
 	_ = diffparse.Write(sum, d.Files) // a hash takes any bytes
 	c := &Change{Fingerprint: hex.EncodeToString(sum.Sum(nil)), Diff: d}
 	for _, f := range d.Files {
 		c.Files = append(c.Files, File{Path: f.Path(), OldBlob: f.OldBlob, NewBlob: f.NewBlob, OldMode: f.OldMode, NewMode: f.NewMode})
+		if f.Binary {
+			c.Excluded = append(c.Excluded, Exclusion{Path: f.Path(), Reason: "binary"})
+		}
 	}
 	slices.SortStableFunc(c.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return c

@@ -85,15 +85,6 @@ func prepare(ctx context.Context, opts Options, room room, captured func(*worksp
 	return p, err
 }
 
-// previous returns the record that a round continues from: the last of its series, else one of this very change.
-func previous(opts Options, c *review.Change) (*review.Record, error) {
-	record, err := opts.Workspace.Store.LastRound(opts.Target.Series(c))
-	if record != nil || err != nil {
-		return record, err
-	}
-	return opts.Workspace.Store.Record(c.Fingerprint)
-}
-
 // DryRun returns the first requests that a review would make, and the record as it would stand before them.
 // It sends nothing and stores nothing.
 func DryRun(ctx context.Context, opts Options) ([]review.Task, review.Record, error) {

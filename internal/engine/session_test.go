@@ -70,6 +70,22 @@ func TestQuittingCancelsAndStartingAgainResumes(t *testing.T) {
 	expect(t, "triage", state.Record.Findings[0].Triage.State, review.Accepted)
 }
 
+func TestAFindingFollowsTheWorkToANewBranchAndNoFurther(t *testing.T) {
+	repo := shop(t)
+	reviewed(t, options(t, repo, modeltest.New(t, findsBug).URL))
+	forgetful := modeltest.New(t, sound).URL
+
+	repo.Git("switch", "-c", "sums")
+	repo.Write("sum.go", "package shop\n\n// Sum adds.\n"+loopLine+"\n")
+	record := reviewed(t, options(t, repo, forgetful)).Record
+	expect(t, "round and findings", fmt.Sprint(record.Round, len(record.Findings)), "2 1")
+
+	repo.Git("switch", "-c", "other")
+	repo.Write("sum.go", "package shop\n")
+	record = reviewed(t, options(t, repo, forgetful)).Record
+	expect(t, "round and fixed findings of other work", fmt.Sprint(record.Round, len(record.Fixed)), "1 0")
+}
+
 type panicking struct{}
 
 func (panicking) Ask(context.Context, model.Request) (model.Reply, error) { panic("boom") }

@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -143,6 +144,7 @@ func (r Row) rated(bugs int) Row {
 		}
 		return new(float64(part) / float64(whole))
 	}
+	r.Seconds = math.Round(r.Seconds*1000) / 1000
 	r.Precision, r.Recall, r.F1 = ratio(r.Caught, r.Findings), ratio(r.Caught, bugs), ratio(2*r.Caught, r.Findings+bugs)
 	return r
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/capture"
@@ -53,8 +54,13 @@ func Warnings(ctx context.Context, w *workspace.Workspace, m *Match) (warnings [
 		return warnings
 	}
 	s, err := w.Capture(ctx, m.Target)
-	if err != nil || len(s.Untracked) == 0 {
+	if err != nil {
 		return warnings
 	}
-	return append(warnings, "reviewed but still untracked, and verify will fail if the commit leaves them out: "+phrase.Some(s.Untracked, mostNamed, ", "))
+	reviewed := pathsOf(m.Record.Files) // the exported file itself may have joined the change
+	untracked := slices.DeleteFunc(s.Untracked, func(path string) bool { return !reviewed[path] })
+	if len(untracked) == 0 {
+		return warnings
+	}
+	return append(warnings, "reviewed but still untracked, and verify will fail if the commit leaves them out: "+phrase.Some(untracked, mostNamed, ", "))
 }

@@ -98,6 +98,14 @@ func noMatch(id *capture.Identity, nearest *Match) error {
 	return hint.With(fmt.Errorf("%w: against the record %s, %s", ErrNoMatch, nearest.Source, phrase.Some(lines, mostNamed, "; ")), remedy)
 }
 
+func pathsOf(files []review.File) map[string]bool {
+	paths := map[string]bool{}
+	for _, f := range files {
+		paths[f.Path] = true
+	}
+	return paths
+}
+
 // differences has one phrase for each file that is not as it was reviewed.
 func differences(reviewed, now []review.File) (phrases []string) {
 	was := map[string]review.File{}

@@ -12,6 +12,7 @@ import (
 	"github.com/xeipuuv/gojsonschema"
 
 	"github.com/lensreview/lensreview/internal/store"
+	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -90,4 +91,22 @@ func TestTheSchemaNamesEveryField(t *testing.T) {
 		}
 	}
 	walk(reflect.TypeFor[review.Record]())
+}
+
+func TestAFormat1StoreKeepsItsRounds(t *testing.T) {
+	dir, data := t.TempDir(), fixture(t, "local-record.json")
+	record, err := review.DecodeRecord(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range map[string][]byte{"records/" + record.Fingerprint + ".json": data, "rounds/4d03ebbb97c2f23429467cffe281ba48": []byte(record.Fingerprint)} {
+		if err := store.WriteFile(filepath.Join(dir, "lensreview", name), text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	last, err := store.InRepository(dir, dir).LastRound(workspace.Target{}.Series(&review.Change{Branch: "work"}))
+	if err != nil || last == nil {
+		t.Fatalf("LastRound = %v, %v", last, err)
+	}
+	keeps(t, data, last.Encode())
 }

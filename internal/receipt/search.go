@@ -146,10 +146,7 @@ func (s *search) firstPushed(ctx context.Context, fingerprints ...string) (*Matc
 // consider keeps the record that best explains a mismatch. One that shares no file with the change is of other work.
 func (s *search) consider(m *Match, id *capture.Identity) {
 	differing := len(differences(m.Record.Files, id.Files))
-	paths := map[string]bool{}
-	for _, f := range id.Files {
-		paths[f.Path] = true
-	}
+	paths := pathsOf(id.Files)
 	if s.File == "" && !slices.ContainsFunc(m.Record.Files, func(f review.File) bool { return paths[f.Path] }) {
 		return
 	}

@@ -21,9 +21,9 @@ func WriteFile(name string, data []byte) error { return draft{}.replace(name, da
 // WritePrivateFile is [WriteFile] for a file that, if it is new, only its owner may read.
 func WritePrivateFile(name string, data []byte) error { return draft{mode: 0o600}.replace(name, data) }
 
-// WriteNamed is [Store.WriteOutside] for a name that the user gave. A pipe or a device is written to, and not replaced.
+// WriteNamed is [Store.WriteOutside] for a name that the user gave. A symlink, a pipe or a device is written to, and not replaced.
 func (s *Store) WriteNamed(name string, data []byte) error {
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
 		return cannotWrite(name, os.WriteFile(name, data, 0o666))
 	}
 	return s.WriteOutside(name, data)

@@ -30,3 +30,14 @@ func TestANamedPipeIsWrittenToAndNotReplaced(t *testing.T) {
 		t.Errorf("read %q, %v", got, err)
 	}
 }
+
+func TestOnlyASymlinkThatTheUserNamedIsWrittenThrough(t *testing.T) {
+	s, dir := newStore(t), t.TempDir()
+	target, link := filepath.Join(dir, "target"), filepath.Join(dir, "link")
+	must(t, os.Symlink(target, link))
+	must(t, s.WriteNamed(link, []byte("named")))
+	must(t, s.WriteOutside(link, []byte("not named")))
+	if got, err := os.ReadFile(target); err != nil || string(got) != "named" {
+		t.Errorf("the target holds %q, %v", got, err)
+	}
+}
