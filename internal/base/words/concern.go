@@ -95,7 +95,6 @@ func ConcernOf(title, body, quote string) Concern {
 	return c
 }
 
-
 // Likeness is the cosine of two concerns: 0 when they share no word, and 1 when they share all.
 func Likeness(a, b Concern) float64 { return overlapOf(a, b).cosine }
 
