@@ -4,6 +4,7 @@ project_name: lensreview
 before:
   hooks:
     - go run ./internal/cli/manual manual
+    - .ci/notices manual/NOTICES
 
 # The parsers need cgo. zig is the C compiler for Linux and Windows, from any
 # machine; macOS needs Apple's, so those builds are made only on a Mac.
@@ -15,7 +16,7 @@ builds:
       - CGO_ENABLED=1
       - CC=zig cc -target {{ if eq .Arch "amd64" }}x86_64{{ else }}aarch64{{ end }}-linux-musl
     flags: &flags [-trimpath]
-    ldflags: &ldflags ["-s -w -X github.com/lensreview/lensreview/internal/cli.version={{ .Version }}"]
+    ldflags: &ldflags ["-s -w -extldflags=-s -X github.com/lensreview/lensreview/internal/cli.version={{ .Version }}"]
   - id: windows
     goos: [windows]
     goarch: [amd64]
@@ -28,7 +29,7 @@ builds:
     goarch: [amd64, arm64]
     env: [CGO_ENABLED=1]
     flags: *flags
-    ldflags: *ldflags
+    ldflags: ["-s -w -X github.com/lensreview/lensreview/internal/cli.version={{ .Version }}"]
 
 archives:
   - files: [LICENSE, README.md, docs/*, manual/*]
@@ -50,6 +51,7 @@ nfpms:
       - {src: manual/lensreview.zsh, dst: /usr/share/zsh/vendor-completions/_lensreview}
       - {src: manual/lensreview.fish, dst: /usr/share/fish/vendor_completions.d/lensreview.fish}
       - {src: docs/*, dst: /usr/share/doc/lensreview/}
+      - {src: manual/NOTICES, dst: /usr/share/doc/lensreview/NOTICES}
       - {src: LICENSE, dst: /usr/share/doc/lensreview/copyright}
 
 checksum:
