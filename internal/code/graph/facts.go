@@ -17,7 +17,9 @@ type facts struct {
 	Imports          []syntax.Import
 	// Symbols has "name, kind, owner, line, end line, exported" for each symbol.
 	Symbols table
-	// Uses has "name, through, lines", where the line of a call is negative.
+	// Embeds has "name, embedded type" for Go's structs and interfaces.
+	Embeds table
+	// Uses has "name, through, receiver's type, receiver's name, lines", where the line of a call is negative.
 	Uses table
 	// Words has "word, postings": each is the row of a symbol in base 36, and a digit for its weight.
 	// Lengths counts the words of each.
@@ -78,6 +80,13 @@ func read(language syntax.Language, text string) *facts {
 			bySymbolRow[strings.Join([]string{s.Name, string(s.Kind), s.Owner, strconv.Itoa(s.Line), strconv.Itoa(s.EndLine), strconv.FormatBool(s.Exported)}, "\t")] = s
 		}
 	}
+	var embeds []string
+	for _, s := range outline {
+		for _, embedded := range s.Embedded() {
+			embeds = append(embeds, s.Name+"\t"+embedded)
+		}
+	}
+	f.Embeds = newTable(embeds)
 	rows := slices.Sorted(maps.Keys(bySymbolRow))
 	symbols := make([]*syntax.Symbol, len(rows))
 	for i, row := range rows {
@@ -89,9 +98,9 @@ func read(language syntax.Language, text string) *facts {
 }
 
 func useTable(uses []syntax.Use) table {
-	lines := map[[2]string][]byte{}
+	lines := map[[4]string][]byte{}
 	for _, u := range uses {
-		key, line := [2]string{u.Name, u.Through}, int64(u.Line)
+		key, line := [4]string{u.Name, u.Through, u.Receiver.Type, u.Receiver.Name}, int64(u.Line)
 		if u.Call {
 			line = -line
 		}
@@ -99,8 +108,8 @@ func useTable(uses []syntax.Use) table {
 	}
 	rows := make([]string, 0, len(lines))
 	for key, numbers := range lines {
-		if !strings.ContainsAny(key[0]+key[1], "\t\n") {
-			rows = append(rows, key[0]+"\t"+key[1]+"\t"+string(numbers))
+		if row := strings.Join(key[:], "\t"); strings.Count(row, "\t") == len(key)-1 && !strings.Contains(row, "\n") {
+			rows = append(rows, row+"\t"+string(numbers))
 		}
 	}
 	return newTable(rows)
@@ -191,10 +200,10 @@ func (f *file) declared(name string) (all []Symbol) {
 // mentions returns each use of a name in the file.
 func (f *file) mentions(name string) (all []syntax.Use) {
 	for _, row := range f.Uses.find(name) {
-		through, lines, _ := strings.Cut(row, "\t")
-		for number := range strings.FieldsSeq(lines) {
+		fields := strings.Split(row, "\t")
+		for number := range strings.FieldsSeq(fields[3]) {
 			line, _ := strconv.ParseInt(number, 36, 0)
-			all = append(all, syntax.Use{Name: name, Through: through, Line: int(max(line, -line)), Call: line < 0})
+			all = append(all, syntax.Use{Name: name, Through: fields[0], Receiver: syntax.Receiver{Type: fields[1], Name: fields[2]}, Line: int(max(line, -line)), Call: line < 0})
 		}
 	}
 	return all

@@ -142,13 +142,25 @@ func TestUses(t *testing.T) {
 		files              map[string]string
 		file, symbol, want string
 	}{
-		{"a method is known by its name alone", shop().files, "cart/cart.go", "Cart.Close", "pay/pay.go:3?"},
+		{"a method is known by the declared type of its receiver", shop().files, "cart/cart.go", "Cart.Close", "pay/pay.go:3"},
 		{"a namesake in another package is apart", shop().files, "stats/stats.go", "Total", "stats/stats.go:3"},
 		{"a field with a package's name is no package", map[string]string{
 			"go.mod":   "module m",
 			"ui/ui.go": "package ui\nfunc (Screen) Resize() {}",
 			"main.go":  "package main\nimport \"m/ui\"\nfunc (a app) run() { a.ui.Resize() }\nfunc main() { ui.Resize() }",
 		}, "ui/ui.go", "Screen.Resize", "main.go:3?"},
+		{"a receiver of another type is left out, and an interface or an embedding leads to the method", map[string]string{
+			"go.mod":       "module m",
+			"io/io.go":     "package io\ntype Store interface { Close(); Load() }\ntype Pipe interface { Close(); Send() }",
+			"disk/disk.go": "package disk\ntype base struct{}\nfunc (base) Load() {}\ntype Disk struct{ base }\nfunc (*Disk) Close() {}\ntype Door struct{}\nfunc (Door) Close() {}",
+			"disk/use.go": "package disk\nimport \"os\"\ntype cached struct{ *Disk; log *os.File }\nfunc a(c cached) { c.Close() }\nfunc b(c cached) { c.log.Close() }\n" +
+				"func c() { d := &Door{}; d.Close() }\nfunc d() { x := newDoor(); x.Close() }\nfunc e() { open().Close() }",
+			"main.go": "package main\nimport \"m/io\"\nfunc a(s io.Store) { s.Close() }\nfunc b(s io.Pipe) { s.Close() }",
+		}, "disk/disk.go", "Disk.Close", "disk/use.go:4 disk/use.go:8? main.go:3?"},
+		{"a receiver is known by what made it", map[string]string{
+			"s.ts": "export class TextRule { min() {} }\nexport class ListRule { min() {} }",
+			"a.ts": "import * as s from './s'\ns.text().trim().min()\nconst l = s.list()\nl.min()\nfunction f(r: s.ListRule) { r.min() }",
+		}, "s.ts", "TextRule.min", "a.ts:2?"},
 		{"a module with a method's name is no use of it", map[string]string{
 			"shop/cart.py": "class Cart:\n  def line_items(self): pass",
 			"shop/a.py":    "from .line_items import Item\nk.line_items()",

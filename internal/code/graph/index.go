@@ -1,7 +1,7 @@
 // Package graph knows which files declare, import and use which symbols, and searches the symbols by their words.
 //
 // What it learns of a file is cached by blob id, so only new content is parsed.
-// It goes by names and imports and knows no types: a [Use] says when it is a guess.
+// It goes by names, imports and the types that a file spells out, and infers none: a [Use] says when it is a guess.
 package graph
 
 import (
@@ -21,7 +21,7 @@ import (
 
 const (
 	// format changes whenever a file would give other facts.
-	format = 2
+	format = 3
 	// The cache is in shards, so that an edit rewrites a small part of it.
 	shards = 64
 )

@@ -155,7 +155,10 @@ func TestImports(t *testing.T) {
 
 func TestUsesLeaveOutLocalsCommentsAndStrings(t *testing.T) {
 	tree := parse(t, "a.go", "package a\nfunc f(p T) {\n\tv := pkg.New(\"g()\") // h()\n\tv.Close(p, global)\n}\n")
-	want := []Use{{"T", "", 2, false}, {"pkg", "", 3, false}, {"New", "pkg", 3, true}, {"Close", Expression, 4, true}, {"global", "", 4, false}}
+	want := []Use{
+		{Name: "T", Line: 2}, {Name: "pkg", Line: 3}, {"New", "pkg", 3, true, Receiver{Name: "pkg"}},
+		{"Close", Expression, 4, true, Receiver{Name: "New"}}, {Name: "global", Line: 4},
+	}
 	if got := slices.Collect(tree.Uses(tree.Outline())); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}

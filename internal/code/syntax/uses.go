@@ -14,6 +14,8 @@ type Use struct {
 	Through string
 	Line    int
 	Call    bool
+	// Receiver is set for the call of a member.
+	Receiver Receiver
 }
 
 // Expression is the [Use.Through] of a member of a local variable, or of a value that has no name.
@@ -22,7 +24,7 @@ const Expression = "?"
 // Uses yields the names that the file mentions, but for its local variables and the names in its own outline's declarations.
 func (t *Tree) Uses(outline Outline) iter.Seq[Use] {
 	return func(yield func(Use) bool) {
-		r := useReader{dialect: dialects()[t.Language], declared: map[*Node]bool{}}
+		r := useReader{dialect: dialects()[t.Language], declared: map[*Node]bool{}, receivers: newReceivers(t)}
 		for s := range outline.All() {
 			r.declared[s.name] = true
 		}
@@ -32,7 +34,8 @@ func (t *Tree) Uses(outline Outline) iter.Seq[Use] {
 
 type useReader struct {
 	dialect
-	declared map[*Node]bool
+	declared  map[*Node]bool
+	receivers *receivers
 	// last is the token before the one being read, and beforeLast the one before that.
 	last, beforeLast *Node
 }
@@ -59,17 +62,27 @@ func (r *useReader) read(n *Node, locals map[string]bool, yield func(Use) bool) 
 }
 
 func (r *useReader) use(n *Node, locals map[string]bool) (Use, bool) {
-	if !n.isName() || r.declared[n] || n.Parent.Is("variable_name", "package_clause") {
+	if !n.isName() {
+		return Use{}, false
+	}
+	binds := bindsLocal(n)
+	if binds {
+		r.receivers.bind(n)
+	}
+	if r.declared[n] || n.Parent.Is("variable_name", "package_clause") {
 		return Use{}, false
 	}
 	use := Use{Name: n.Text(), Line: n.Line, Call: isCalled(n)}
 	switch {
 	case r.last.Is(".", "::", "->", "?.", "?->", "&.", "optional_chain"):
 		use.Through = qualifier(r.beforeLast, locals)
+		if value := n.Parent.Children[0]; use.Call && value != n && value.Named {
+			use.Receiver = r.receivers.of(value)
+		}
 		return use, true
 	case n.Is("field_identifier", "property_identifier"), n.Field == "name" && n.Parent.Is("keyword_argument"):
 		return use, false
-	case locals != nil && bindsLocal(n):
+	case locals != nil && binds:
 		locals[use.Name] = true
 	}
 	// Where functions and variables have names apart, a call is of the function.
