@@ -1,6 +1,8 @@
 package consent
 
 import (
+	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -50,6 +52,7 @@ func TestWhenTheUserIsAskedAgain(t *testing.T) {
 		{"with a changed manifest", func() { r.Write("web/package.json", "{ }") }, "changed since you last agreed: web/package.json"},
 		{"with that manifest as it was", func() { r.Write("web/package.json", "{}") }, ""},
 		{"with a change to a script that a command names", func() { r.Write("ci/lint.sh", "false"); r.Commit("Lint") }, "ci/lint.sh"},
+		{"with a program among the installed packages", func() { r.Write(".venv/bin/sh", "true") }, ".venv/bin/sh"},
 		{"with a fetched commit", func() {
 			origin.Git("switch", "-c", "theirs")
 			origin.Write("c.go", "package a")
@@ -92,5 +95,26 @@ func TestANoIsKeptAndTakesBackNoYes(t *testing.T) {
 	r.Write(".git/lensreview/consent.json", `{"agreed": {"commands": ["gopls"]`)
 	if q := question(t, r, "gopls"); q == nil || q.Refused {
 		t.Errorf("with a damaged file: %+v, want a question", q)
+	}
+}
+
+func TestFormat1IsRead(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("Makefile", "")
+	r.Commit("Start")
+	data, err := os.ReadFile("testdata/format1/consent.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Write(".git/lensreview/consent.json", string(data))
+	if q := question(t, r, "gopls"); q != nil {
+		t.Errorf("what was agreed is asked about: %v", q.Lines())
+	}
+	q := question(t, r, "make lint")
+	if q == nil || !q.Refused {
+		t.Fatalf("what was refused is %+v", q)
+	}
+	if again, _ := json.MarshalIndent(q.answers.Read(), "", "  "); string(again)+"\n" != string(data) {
+		t.Errorf("it is read as %s", again)
 	}
 }

@@ -1,0 +1,187 @@
+package fix
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/lensreview/lensreview/internal/code/edit"
+	"github.com/lensreview/lensreview/internal/gittest"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/review"
+)
+
+// reviewed is a repository with the record of a review of it.
+type reviewed struct {
+	*gittest.Repo
+	t      *testing.T
+	w      *workspace.Workspace
+	record *review.Record
+}
+
+// reviewOf commits old.txt, and reviews a change that adds a.txt.
+func reviewOf(t *testing.T, text string) reviewed {
+	r := gittest.New(t)
+	r.Write("old.txt", "one\ntwo\n")
+	r.Commit("Start")
+	r.Write("a.txt", text)
+	w, err := workspace.Open(r.Dir, workspace.Target{})
+	must(t, err)
+	s, err := w.Capture(t.Context(), workspace.Target{})
+	must(t, err)
+	return reviewed{r, t, w, &review.Record{BaseSHA: s.BaseSHA, Files: s.Files}}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func suggestion(line, endLine int, with string) review.Finding {
+	return review.Finding{Lens: "correctness", File: "a.txt", Line: line, EndLine: endLine, Replacement: with}
+}
+
+func exact(line, endLine int, with string) review.Finding {
+	f := suggestion(line, endLine, with)
+	f.Lens = "checks/gofmt"
+	return f
+}
+
+// fix writes the fixes, and returns why the others were left.
+func (r reviewed) fix(findings ...review.Finding) (left string) {
+	r.t.Helper()
+	p, err := (&Mender{Workspace: r.w}).Propose(r.t.Context(), r.record, findings)
+	must(r.t, err)
+	must(r.t, p.Write(r.w))
+	for _, l := range p.Left {
+		left += l.Why
+	}
+	return left
+}
+
+func (r reviewed) want(name, text string) {
+	r.t.Helper()
+	if data, err := os.ReadFile(r.Path(name)); err != nil || string(data) != text {
+		r.t.Errorf("%s is %q, want %q; %v", name, data, text, err)
+	}
+}
+
+func TestAFixTouchesOnlyItsLinesAndIsUndoneExactly(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		finding    review.Finding
+		want       string
+	}{
+		{"a model's text is indented", "if a:\n\tb\n", suggestion(2, 0, "c\n"), "if a:\n\tc\n"},
+		{"a program's is exact", "if a:\n\tb\n", exact(2, 0, "c\n"), "if a:\nc\n\n"},
+		{"CRLF and a BOM stay", bom + "a\r\nb\r\n", suggestion(1, 0, "x\ny"), bom + "x\r\ny\r\nb\r\n"},
+		{"each line keeps its own ending", "a\nb\r\nc\n", suggestion(2, 0, "x\ny"), "a\nx\r\ny\r\nc\n"},
+		{"a last line gets no ending", "a\nb", suggestion(2, 0, "c\n"), "a\nc"},
+		{"unless a formatter adds one", "a\r\nb", exact(2, 0, "b\n"), "a\r\nb\r\n"},
+		{"other bytes than UTF-8 stay", "caf\xe9\nb\n", suggestion(2, 0, "c"), "caf\xe9\nc\n"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := reviewOf(t, c.text)
+			if left := r.fix(c.finding); left != "" {
+				t.Fatal(left)
+			}
+			r.want("a.txt", c.want)
+			_, err := Undo(r.w)
+			must(t, err)
+			r.want("a.txt", c.text)
+		})
+	}
+}
+
+func TestALaterFixFollowsTheEarlierOnes(t *testing.T) {
+	r := reviewOf(t, "a\nb\nc\nd\ne\nf\n")
+	inOld := suggestion(2, 0, "2")
+	inOld.File = "old.txt"
+	above := inOld
+	above.Line, above.Replacement = 1, "0\n1"
+	if left := r.fix(suggestion(2, 0, "b1\nb2\nb3"), above) + r.fix(suggestion(5, 6, "ef")) + r.fix(suggestion(3, 0, "C"), suggestion(1, 0, "A"), inOld); left != "" {
+		t.Error(left)
+	}
+	r.want("a.txt", "A\nb1\nb2\nb3\nC\nd\nef\n")
+	r.want("old.txt", "0\n1\n2\n")
+	if left := r.fix(suggestion(4, 5, "de")); left != errFixed.Error() {
+		t.Errorf("a fix of lines that were fixed: %q", left)
+	}
+	r.Write("a.txt", "mine\nA\nb1\nb2\nb3\nC\nd\nef\n")
+	if left := r.fix(suggestion(4, 0, "D")); left != errMoved.Error() {
+		t.Errorf("a fix after the user's own edit: %q", left)
+	}
+}
+
+func TestWhatIsLeftUnfixed(t *testing.T) {
+	r := reviewOf(t, "a\nb\n")
+	r.Write("old.txt", "edited\n")
+	with := func(change func(*review.Finding)) review.Finding {
+		f := suggestion(1, 0, "x")
+		change(&f)
+		return f
+	}
+	for _, c := range []struct {
+		finding review.Finding
+		want    string
+	}{
+		{suggestion(1, 0, "key = [REDACTED:3fa9]"), "masked secret"},
+		{suggestion(1, 0, "a"), "changes nothing"},
+		{suggestion(2, 3, "x"), "no longer what was reviewed"},
+		{suggestion(1, 0, ""), "no model is chosen"},
+		{exact(1, 0, ""), "no fix"},
+		{with(func(f *review.Finding) { f.Removed = true }), "not on a line"},
+		{with(func(f *review.Finding) { f.File = "old.txt" }), "no longer what was reviewed"},
+		{with(func(f *review.Finding) { f.File = "../outside" }), "no longer what was reviewed"},
+	} {
+		if left := r.fix(c.finding); !strings.Contains(left, c.want) {
+			t.Errorf("%+v: %q, want %q", c.finding, left, c.want)
+		}
+	}
+	if left := r.fix(suggestion(1, 2, "x"), suggestion(1, 2, "x"), suggestion(2, 0, "y")); left != "another fix changes the same lines" {
+		t.Errorf("two fixes for one line: %q", left)
+	}
+	r.want("a.txt", "x\n")
+}
+
+func TestAnEditAfterThePreviewStopsTheWholeWrite(t *testing.T) {
+	r := reviewOf(t, "a\n")
+	inOld := suggestion(1, 0, "1")
+	inOld.File = "old.txt"
+	p, err := (&Mender{Workspace: r.w}).Propose(t.Context(), r.record, []review.Finding{suggestion(1, 0, "A"), inOld})
+	must(t, err)
+	r.Write("old.txt", "mine\n")
+	if err := p.Write(r.w); err == nil {
+		t.Error("it was written")
+	}
+	r.want("a.txt", "a\n")
+	if _, err := Undo(r.w); err == nil {
+		t.Error("there is something to undo")
+	}
+}
+
+func TestAQuickFixKeepsLineEndingsWhole(t *testing.T) {
+	for _, c := range [][2]string{{"a\r\nb\r\n", "a\r\nx\r\nb\r\n"}, {"a\r\n", "ab\r\n\r\n"}, {"a\r\n\r\nb", "a\r\nb"}, {"\r\n", "x\r\n\r\n"}, {"aa\n", "a\n"}} {
+		if got, err := edit.Spliced(c[0], []edit.Splice{difference(c[0], c[1])}); err != nil || got != c[1] {
+			t.Errorf("%q became %q, want %q; %v", c[0], got, c[1], err)
+		}
+	}
+}
+
+func TestFormat1IsUndone(t *testing.T) {
+	r := reviewOf(t, "milk\r\n")
+	data, err := os.ReadFile("testdata/format1/fixes.json")
+	must(t, err)
+	r.Write(".git/lensreview/fixes.json", string(data))
+	if again, _ := json.MarshalIndent(historyOf(r.w).Read(), "", "  "); string(again)+"\n" != string(data) {
+		t.Errorf("it is read as %s", again)
+	}
+	for _, want := range []string{"tea\r\n", "caf\xe9\r\n"} {
+		_, err := Undo(r.w)
+		must(t, err)
+		r.want("a.txt", want)
+	}
+}
