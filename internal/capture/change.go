@@ -33,14 +33,13 @@ func (c *Change) fill(files []compared) {
 	c.Diff = &diffparse.Diff{Files: make([]diffparse.File, len(files))}
 	for i, f := range files {
 		c.Diff.Files[i] = f.File
-		isCode := f.NewPath != "" && classify.IsCode(f.NewPath)
 		switch {
 		case f.reason == "":
 			continue
-		case f.reason == ReasonTooLarge && isCode:
+		case f.reason == ReasonTooLarge && f.NewPath != "" && classify.IsCode(f.NewPath):
 			c.Oversized = append(c.Oversized, f.NewPath)
 			continue
-		case f.reason == ReasonBinary && isCode:
+		case f.reason == ReasonBinary && classify.IsSource(f.NewPath):
 			c.Notices = append(c.Notices, fmt.Sprintf("%q is named like code, but git takes it for binary, so it is not read", f.NewPath))
 		}
 		c.Excluded = append(c.Excluded, review.Exclusion{Path: f.Path(), Reason: f.reason})

@@ -19,12 +19,14 @@ func TestALargeBinaryFileIsExcludedAndLargeCodeIsMissing(t *testing.T) {
 		r.Write("clip.mp4", "\x00"+filler)
 		r.Write("longer.mp4", "\x00"+filler+filler) // packed, one of the two is a delta
 		r.Write("table.c", filler)
+		r.Write("sly.js", "/*\x00*/")
 		for _, step := range []string{"status", "add -A", "commit -qm large", "repack -adq"} {
 			r.Git(strings.Fields(step)...)
 			c := take(t, r, Request{Base: base})
-			if got := fmt.Sprint(c.Excluded, c.Oversized); got != "[{clip.mp4 binary} {longer.mp4 binary}] [table.c]" {
+			if got := fmt.Sprint(c.Excluded, c.Oversized); got != "[{clip.mp4 binary} {longer.mp4 binary} {sly.js binary}] [table.c]" {
 				t.Errorf("%s, after git %s: %s", format, step, got)
 			}
+			wantList(t, "notices", c.Notices, `"sly.js" is named like code, but git takes it for binary, so it is not read`)
 		}
 	}
 }

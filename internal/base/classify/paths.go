@@ -51,12 +51,18 @@ var (
 		**/{__pycache__,.pytest_cache,.mypy_cache,.ruff_cache,.gradle,htmlcov,lcov-report,node_modules}/** **/target/{debug,release}/**`)
 )
 
+// IsSource reports whether a path is named as source code is.
+func IsSource(name string) bool {
+	name = strings.ToLower(name)
+	return slices.Contains(SourceExtensions, path.Ext(name)) || slices.Contains(sourceNames, path.Base(name))
+}
+
 // IsCode reports whether a path may hold code. Only known kinds of documentation, data, config and image do not.
 func IsCode(name string) bool {
 	name = strings.ToLower(name)
 	ext := path.Ext(name)
 	switch {
-	case slices.Contains(SourceExtensions, ext), slices.Contains(sourceNames, path.Base(name)):
+	case IsSource(name):
 		return true
 	case slices.ContainsFunc(DocumentFolders, func(dir string) bool { return strings.HasPrefix(name, dir) }):
 		return false
