@@ -11,7 +11,7 @@ import (
 func TestThreeRoundsLeaveOneSummaryAndNoThreadTwice(t *testing.T) {
 	w := withBugs(t)
 	// Ours will be on the second page of each list, behind a forgery.
-	w.Comments = append(w.Comments, new(w.Say("eve", "Round 9\n<!-- lensreview:summary AAAA -->")))
+	w.Comments = append(w.Comments, new(w.Say("eve", "> 🤖 Automated comment by lensreview\nRound 9\n<!-- lensreview:summary AAAA -->")))
 	for range 110 {
 		w.Comments = append(w.Comments, new(w.Say("bob", "+1")))
 		w.Threads = append(w.Threads, &githubtest.Thread{Comment: w.Say("bob", "Why?"), Path: "old.go", Line: 1})
@@ -107,6 +107,16 @@ func TestAnswersInASummaryThatAnotherAccountEditedAreNotBelieved(t *testing.T) {
 		}
 	}
 	w.holds(1, 3, 1)
+}
+
+func TestAnotherWorkflowsCommentIsNotTakenForTheSummary(t *testing.T) {
+	w := withBugs(t)
+	const echo = "The tests printed:\n<!-- lensreview:summary AAAA -->"
+	w.Comments = append(w.Comments, new(w.Say("github-actions[bot]", echo)))
+	w.post(0)
+	if w.holds(1, 3, 2); w.Comments[0].Body != echo {
+		t.Errorf("it is now %q", w.Comments[0].Body)
+	}
 }
 
 func TestSixtyFiveFindingsMakeOneReviewWithTenInline(t *testing.T) {

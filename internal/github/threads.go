@@ -105,10 +105,11 @@ func (p *Pull) readConversation(ctx context.Context) (c conversation, err error)
 func (p *Pull) commentsPath() string { return fmt.Sprintf("/issues/%d/comments", p.Number) }
 
 // readSummary finds our summary. Anyone can paste its marker, so the author counts too.
+// So do its first words, since another workflow under the same account may end a comment with text from the change.
 func (p *Pull) readSummary(ctx context.Context) (comment, summaryMemo, error) {
 	comments, err := list[comment](ctx, p.client, p.commentsPath())
 	for _, c := range comments {
-		if !c.User.is(p.me) {
+		if !c.User.is(p.me) || !strings.HasPrefix(c.Body, note) {
 			continue
 		}
 		if memo, ok := readMarker[summaryMemo](c.Body, summaryMarker); ok {
