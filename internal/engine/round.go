@@ -97,6 +97,9 @@ func (r *round) begin(then func(*review.Run) error) {
 		if r.project = p.project; p.cold {
 			r.spawn(func() { _ = p.project.WarmUp(r.ctx) }) // it fails only when the round ends, and what it has done is kept
 		}
+		if len(r.models.Ladder) == 0 && r.better(new(r.run.Record())) != nil {
+			r.say("a complete review of these very files is kept, and this one does not replace it; lensreview show opens it")
+		}
 		r.beginChecks(p.checks)
 		if then != nil {
 			r.notice(then(r.run))
@@ -184,18 +187,9 @@ func (r *round) record() review.Record {
 	return record
 }
 
-// save has the record stored in the background. A failure ends the round, rather than let it go on spending.
-func (r *round) save() {
-	if len(r.snapshot.Files) == 0 || r.s.opts.Workspace.Preview {
-		return
-	}
-	record, opts := r.record(), r.s.opts
-	r.s.scribe.note(func() error { return opts.Workspace.Store.Save(record, opts.Target.Series(&r.snapshot.Change)) })
-	r.spawn(func() {
-		if err := r.s.scribe.flush(); err != nil {
-			r.update(func() { r.fail(err) })
-		}
-	})
+// lacksModel reports whether lenses could not run because the user has chosen no model.
+func (r *round) lacksModel(record *review.Record) bool {
+	return len(r.models.Ladder) == 0 && slices.ContainsFunc(record.Lenses, func(e review.LensEntry) bool { return e.Status == review.LensCouldNotRun })
 }
 
 func (r *round) publish() {
@@ -215,9 +209,7 @@ func (r *round) publish() {
 		if r.s.opts.Workspace.Preview {
 			state.Preview = r.preview(&state)
 		}
-		state.NoModel = len(r.models.Ladder) == 0 && slices.ContainsFunc(state.Record.Lenses, func(e review.LensEntry) bool {
-			return e.Status == review.LensCouldNotRun
-		})
+		state.NoModel = r.lacksModel(&state.Record)
 	}
 	for f := range r.flights {
 		if !f.wait.Until.IsZero() {

@@ -86,6 +86,22 @@ func TestAFindingFollowsTheWorkToANewBranchAndNoFurther(t *testing.T) {
 	expect(t, "round and fixed findings of other work", fmt.Sprint(record.Round, len(record.Fixed)), "1 0")
 }
 
+func TestARunWithNoModelLeavesACompleteRecordAlone(t *testing.T) {
+	repo := shop(t)
+	opts := options(t, repo, modeltest.New(t, sound).URL)
+	reviewed(t, opts)
+	opts.Models = func() (Models, error) { return Models{}, nil }
+	outcome := func() string {
+		state := reviewed(t, opts)
+		stored, err := opts.Workspace.Store.Record(state.Record.Fingerprint)
+		must(t, err)
+		return fmt.Sprint(state.Record.Verdict, " ", stored.Verdict, " ", strings.Contains(fmt.Sprint(state.Notices), "lensreview show"))
+	}
+	expect(t, "shown, stored and said", outcome(), "incomplete good true")
+	repo.Write("tax.go", "package shop\n")
+	expect(t, "after an edit", outcome(), "incomplete incomplete false")
+}
+
 type panicking struct{}
 
 func (panicking) Ask(context.Context, model.Request) (model.Reply, error) { panic("boom") }

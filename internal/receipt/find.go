@@ -86,6 +86,8 @@ func isObjectID(s string) bool { return len(s) >= 40 && strings.Trim(s, "0123456
 func noMatch(id *capture.Identity, nearest *Match) error {
 	const remedy = "run lensreview, and then lensreview export"
 	switch {
+	case len(id.Files) == 0 && id.BaseRef == "":
+		return hint.With(fmt.Errorf("%w: the diff is empty", ErrNoMatch), "give the diff that was reviewed")
 	case len(id.Files) == 0:
 		return hint.With(fmt.Errorf("%w: nothing differs from %s", ErrNoMatch, id.BaseRef), "name the base that the work was reviewed against with --base")
 	case nearest == nil:

@@ -112,3 +112,13 @@ func TestTextStaysTextInMarkdown(t *testing.T) {
 		}
 	}
 }
+
+func TestAPipedDiffHasNoBaseToName(t *testing.T) {
+	for want, files := range map[string][]review.File{"· the diff is empty": nil, "1 file in the diff": {{Path: "a.go"}}} {
+		for _, format := range []Format{"text", "markdown"} {
+			if got := format.Render(&review.Record{Files: files}, Gate{}); !strings.Contains(got, want) || strings.Contains(got, "against") {
+				t.Errorf("%s lacks %q:\n%s", format, want, got)
+			}
+		}
+	}
+}

@@ -45,7 +45,10 @@ func VerdictLine(r *review.Record, g Gate) string {
 	if r.ChecksOnly {
 		verdict += " (checks only)"
 	}
-	if len(r.Files) == 0 {
+	switch {
+	case len(r.Files) == 0 && base(r) == "":
+		return verdict + " · the diff is empty"
+	case len(r.Files) == 0:
 		return verdict + " · nothing differs from " + base(r)
 	}
 	parts := []string{verdict, tally(r)}
@@ -86,6 +89,15 @@ func tally(r *review.Record) string {
 	return "no findings"
 }
 
+// extent counts a record's files, and says what they are compared with.
+func extent(r *review.Record) string {
+	if base(r) == "" {
+		return phrase.Count(len(r.Files), "file") + " in the diff"
+	}
+	return phrase.Count(len(r.Files), "file") + " against " + base(r)
+}
+
+// base is empty for a change that is known only by its diff.
 func base(r *review.Record) string {
 	if r.BaseSHA == "" || strings.HasPrefix(r.BaseSHA, r.BaseRef) {
 		return r.BaseRef

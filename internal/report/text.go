@@ -75,7 +75,7 @@ func Brief(r *review.Record, g Gate) string {
 }
 
 func heading(r *review.Record) string {
-	line := phrase.Count(len(r.Files), "file") + " against " + base(r)
+	line := extent(r)
 	if r.Branch != "" {
 		line = r.Branch + ": " + line
 	}
