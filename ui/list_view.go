@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -169,10 +170,11 @@ func (m *model) drawNoFindings(p pane) []string {
 
 func (m *model) whyEmpty() []string {
 	r := &m.state.Record
+	base := cmp.Or(r.BaseRef, "the diff's old side")
 	if len(r.Excluded) == 0 {
-		return []string{"No file differs from " + r.BaseRef + "."}
+		return []string{"No file differs from " + base + "."}
 	}
-	lines := []string{"Every file that differs from " + r.BaseRef + " is excluded."}
+	lines := []string{"Every file that differs from " + base + " is excluded."}
 	for _, e := range r.Excluded[:min(len(r.Excluded), 5)] {
 		lines = append(lines, e.Path+": "+e.Reason)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/engine"
+	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/visible"
 	"github.com/lensreview/lensreview/review"
 )
@@ -45,7 +46,7 @@ func (a *app) dryRun(ctx context.Context, opts engine.Options, flags *modelFlags
 		}
 		b.WriteString("\n")
 	}
-	fmt.Fprintf(&b, "Would send to %s, for the change against %s:\n%s", destination, record.BaseRef, table.String())
+	fmt.Fprintf(&b, "Would send to %s, for %s:\n%s", destination, report.Extent(&record), table.String())
 	for _, e := range record.Lenses {
 		if e.Cached {
 			fmt.Fprintf(&b, "       %-16s cached\n", e.Lens)

@@ -77,7 +77,7 @@ func (a *app) export(ctx context.Context, w *workspace.Workspace, m *receipt.Mat
 		a.warn("warning: " + warning)
 	}
 	if place != "" {
-		a.say(fmt.Sprintf("exported %s, for the change against %s", place, m.Record.BaseRef))
+		a.say(fmt.Sprintf("exported %s, for %s", place, report.Extent(m.Record)))
 		a.say(report.VerdictLine(m.Record, report.Gate{}))
 	}
 	return nil

@@ -89,8 +89,8 @@ func tally(r *review.Record) string {
 	return "no findings"
 }
 
-// extent counts a record's files, and says what they are compared with.
-func extent(r *review.Record) string {
+// Extent counts a record's files, and says what they are compared with.
+func Extent(r *review.Record) string {
 	if base(r) == "" {
 		return phrase.Count(len(r.Files), "file") + " in the diff"
 	}

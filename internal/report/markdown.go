@@ -35,7 +35,7 @@ func Overview(r *review.Record, g Gate) string {
 	verdict, rest, _ := strings.Cut(strings.TrimPrefix(VerdictLine(r, g), "verdict: "), " · ")
 	blocks := []string{
 		"## Verdict: " + Inline(verdict),
-		"**Coverage " + Inline(string(r.Coverage)) + "** · " + Inline(rest) + " · " + Inline(extent(r)),
+		"**Coverage " + Inline(string(r.Coverage)) + "** · " + Inline(rest) + " · " + Inline(Extent(r)),
 	}
 	if len(r.Files) > 0 {
 		rows := each(r.Lenses, func(e review.LensEntry) string {

@@ -75,7 +75,7 @@ func Brief(r *review.Record, g Gate) string {
 }
 
 func heading(r *review.Record) string {
-	line := extent(r)
+	line := Extent(r)
 	if r.Branch != "" {
 		line = r.Branch + ": " + line
 	}
