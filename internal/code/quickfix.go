@@ -5,11 +5,11 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/lensreview/lensreview/internal/lsp"
+	"github.com/lensreview/lensreview/internal/code/edit"
 )
 
 // QuickFixes asks a file's server afresh for the problem on a line whose message starts so, and returns its fixes for it.
-func (p *Project) QuickFixes(ctx context.Context, file string, line int, message string) ([]lsp.Fix, error) {
+func (p *Project) QuickFixes(ctx context.Context, file string, line int, message string) ([]edit.Plan, error) {
 	found, err := p.Diagnostics(ctx, file)
 	if err != nil {
 		return nil, err

@@ -79,7 +79,7 @@ func (d *draft) quickFix(ctx context.Context, f *review.Finding) (edit.Splice, e
 	case len(fixes) != 1:
 		return edit.Splice{}, fmt.Errorf("the language server offers %d quick fixes, and not exactly one", len(fixes))
 	}
-	switch plan := fixes[0].Plan; {
+	switch plan := fixes[0]; {
 	case len(plan) != 1 || plan[0].Path != f.File || plan[0].NewPath != f.File:
 		return edit.Splice{}, errors.New("its quick fix is not an edit of this file alone")
 	case plan[0].Before != d.files[f.File].text:

@@ -122,28 +122,15 @@ func (p *Pool) Applied(ctx context.Context, l Launch, plan edit.Plan) error {
 	return err
 }
 
-// Fix is a quick fix that consists of edits alone.
-type Fix struct {
-	Title string
-	Plan  edit.Plan
-}
-
-// QuickFixes returns the fixes that a server offers for one of its diagnostics. It writes nothing.
-func (p *Pool) QuickFixes(ctx context.Context, l Launch, d Diagnostic) ([]Fix, error) {
-	type action struct {
-		Title string
-		Edit  *workspaceEdit
-	}
-	return ask(ctx, p, l, []string{d.File}, func(c *client) (fixes []Fix, err error) {
+// QuickFixes returns each fix that a server offers for one of its diagnostics. One that takes more than edits is an empty plan. It writes nothing.
+func (p *Pool) QuickFixes(ctx context.Context, l Launch, d Diagnostic) ([]edit.Plan, error) {
+	type action struct{ Edit workspaceEdit }
+	return ask(ctx, p, l, []string{d.File}, func(c *client) (fixes []edit.Plan, err error) {
 		actions, err := request[[]action](ctx, c, "codeAction", "codeAction", d.Place,
 			object(`,"range":%s,"context":{"diagnostics":[%s],"only":["quickfix"]}`, encode(d.raw.Range), encode(d.raw)))
 		for _, a := range actions {
-			if a.Edit == nil {
-				continue
-			}
-			if plan, err := c.plan(*a.Edit); err == nil && len(plan) > 0 {
-				fixes = append(fixes, Fix{a.Title, plan})
-			}
+			plan, _ := c.plan(a.Edit)
+			fixes = append(fixes, plan)
 		}
 		return fixes, err
 	})
