@@ -44,7 +44,8 @@ func TestAServerThatHangsIsNoAnswerAndNeverOutlivesUs(t *testing.T) {
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
-		alive, err := os.Open(pipe)
+		// On a slow machine a server may time out before it has opened the pipe, so only the kill waits for that.
+		alive, err := os.OpenFile(pipe, os.O_RDONLY|map[bool]int{false: syscall.O_NONBLOCK}[killed], 0)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lensreview/lensreview/internal/checks"
 	"github.com/lensreview/lensreview/internal/yamlfile"
 	"github.com/lensreview/lensreview/review"
 )
@@ -67,6 +68,9 @@ func (t *Team) readChecks(v yamlfile.Value) {
 			entry.Read(yamlfile.Fields{"command": command})
 		} else {
 			command(entry)
+		}
+		if checks.IsBuiltin(check.Name) {
+			entry.Fail("give it another name", "%s is the name of a built-in check", check.Name)
 		}
 		if check.Command == "" {
 			entry.Unused("write it like this: "+entry.Key+": {command: make lint}", "the check "+entry.Key+" has no command")
