@@ -110,6 +110,10 @@ func (c command) check(ctx context.Context, s *Subject, site *workspace.Site) (r
 	case unplaced:
 		message := c.shown + " fails, and was already failing on the base\n" + now.tail
 		result.Findings = append(result.Findings, remark{rule: "already-failing", severity: review.Low, message: message}.finding(nil))
+	default: // what it says may be why it stopped early
+		first := now.remarks[0]
+		said, _, _ := strings.Cut(first.message, "\n")
+		result.Reason = fmt.Sprintf("it fails, as it did on the base: %s:%d: %s", first.file, first.line, said)
 	}
 	return result, err
 }

@@ -68,7 +68,7 @@ func (r remark) finding(lines []string) review.Finding {
 		Title: cmp.Or(title, r.rule), Body: r.body, Fix: r.fix,
 	}
 	if rest != "" && f.Body == "" {
-		f.Body = "In more detail:\n\n" + indented(rest)
+		f.Body = "The details:\n\n" + indented(rest)
 	}
 	if r.line < 1 || r.line > len(lines) {
 		return f
