@@ -9,6 +9,8 @@ import (
 	"testing"
 )
 
+const module = "github.com/lensreview/lensreview/"
+
 // layers lists the packages from the bottom up. Each may import its own layer and those below.
 var layers = []string{"diffparse", "internal/base", "lenses", "review", "internal", "theme", "ui", "internal/cli", "."}
 
@@ -23,7 +25,6 @@ func layerOf(dir string) int {
 }
 
 func TestImportsPointOneWay(t *testing.T) {
-	const module = "github.com/lensreview/lensreview/"
 	world := []string{"os", "os/exec", "net", "net/http", "syscall"}
 	packages := 0
 	err := filepath.WalkDir(".", func(dir string, entry fs.DirEntry, err error) error {
