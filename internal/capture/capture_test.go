@@ -163,6 +163,32 @@ func TestRenames(t *testing.T) {
 	wantList(t, "files", got, "hidden>", "rewritten>", "to>", "moved>to/moved", "edited>to/other", ">to/rewritten", ">vendor/hidden", ">z")
 }
 
+func TestARenameIsReadWhenItChangesWhatIsRun(t *testing.T) {
+	for _, move := range []struct {
+		from, to string
+		read     bool
+	}{
+		{"notes.txt", "setup.py", true},
+		{"draft.yml", ".github/workflows/release.yml", true},
+		{"draft.md", "AGENTS.md", true},
+		{"guard.go", "guard.go.txt", true},
+		{"notes.txt", "notes.md", false},
+		{"a.js", "a.ts", false},
+		{"id_rsa", "notes.txt", false},
+		{"vendor/.env", "settings.txt", false},
+		{"settings.txt", "vendor/.env", false},
+	} {
+		r := gittest.New(t)
+		r.Write(move.from, "one\ntwo\n")
+		r.Commit("first")
+		r.Git("rm", "-q", move.from)
+		r.Write(move.to, "one\ntwo\n")
+		if c := checkParity(t, r, ""); (len(c.Readable()) > 0) != move.read {
+			t.Errorf("%s to %s: excluded %v, want read %t", move.from, move.to, c.Excluded, move.read)
+		}
+	}
+}
+
 func TestNamesAreSpelledAsOnDisk(t *testing.T) {
 	r := gittest.New(t)
 	r.Write("한국어 폴더/파일.md", "-- old\n")

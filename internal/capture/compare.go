@@ -61,8 +61,7 @@ func (r *Repo) compare(ctx context.Context, deltas []gitrepo.Delta, x *excluder)
 	if err != nil {
 		return nil, err
 	}
-	// A move into or out of what lenses skip is shown as the deletion or addition that it is to them.
-	pairs = joinRenames(pairs, func(from, to string) bool { return x.byPath(from) == x.byPath(to) })
+	pairs = joinRenames(pairs, x.staysRename)
 	files := make([]compared, len(pairs))
 	err = inParallel(ctx, len(pairs), func(i int) (err error) {
 		files[i].File = pairs[i].diff()

@@ -169,6 +169,13 @@ func (x *excluder) marked(file, attribute string, fallback bool) bool {
 	return fallback
 }
 
+// staysRename reports whether a move is shown as one. A move into or out of what lenses skip, or of what is run, is
+// to them a deletion and an addition. That of a credentials file never is, or its text would be read under the other name.
+func (x *excluder) staysRename(from, to string) bool {
+	return IsCredentials(from) || IsCredentials(to) ||
+		x.byPath(from) == x.byPath(to) && classify.IsInert(from) == classify.IsInert(to)
+}
+
 // hasGeneratedHeader looks at the default branch's copy of a file, which is usually old.
 func (x *excluder) hasGeneratedHeader(file string, old end) (bool, error) {
 	const headerSize = 2048
