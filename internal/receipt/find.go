@@ -47,18 +47,22 @@ func Current(ctx context.Context, w *workspace.Workspace, t workspace.Target) (*
 	if err != nil {
 		return nil, err
 	}
-	if latest == nil {
-		return nil, noMatch(id, nil)
-	}
-	if earlier, ok := since(ctx, w, t, id, latest); ok {
-		if earlier.id.Fingerprint == latest.Fingerprint {
-			return &Match{Record: latest, Target: earlier.target, Source: ownSource}, nil
+	var nearest *Match
+	against := id
+	if latest != nil {
+		nearest = &Match{Record: latest, Source: ownSource}
+		if earlier, ok := since(ctx, w, t, id, latest); ok && earlier.id.Fingerprint == latest.Fingerprint {
+			nearest.Target = earlier.target
+			return nearest, nil
+		} else if ok && id.BaseIsHead() {
+			against = earlier.id
 		}
-		if id.BaseIsHead() {
-			id = earlier.id
-		}
 	}
-	return nil, noMatch(id, &Match{Record: latest, Source: ownSource})
+	if m, err := (&search{w: w}).committed(ctx, view{t, id}); m != nil && err == nil && m.Record.Fingerprint == id.Fingerprint {
+		return nil, hint.With(fmt.Errorf("%w in this worktree: it was reviewed elsewhere", ErrNoMatch),
+			"lensreview show "+capture.RecordPath+" opens that review, and lensreview makes one here")
+	}
+	return nil, noMatch(against, nearest)
 }
 
 // view is one way to see the work as a change.

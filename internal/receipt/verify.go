@@ -9,6 +9,7 @@ import (
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/hint"
+	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
@@ -89,9 +90,24 @@ func (s *search) verify(ctx context.Context, v view) (*Verified, error) {
 		if seen.id != v.id {
 			notes = append(notes, coverageNote(seen.id, commits))
 		}
-		return audit(ctx, w, m, notes)
+		return audit(ctx, w, m, append(notes, s.disagreement(m)...))
 	}
 	return nil, refusal
+}
+
+// disagreement has a note if an exported record is not what this worktree has come to, as after a later decision or review.
+func (s *search) disagreement(m *Match) []string {
+	if m.exported == nil {
+		return nil
+	}
+	own, _ := s.w.Store.Record(m.Record.Fingerprint) // one that cannot be read says nothing
+	if own == nil {
+		return nil
+	}
+	if line := report.VerdictLine(own, report.Gate{}); line != report.VerdictLine(m.Record, report.Gate{}) {
+		return []string{fmt.Sprintf("the record %s says otherwise (%s); lensreview export writes that one", ownSource, line)}
+	}
+	return nil
 }
 
 func audit(ctx context.Context, w *workspace.Workspace, m *Match, notes []string) (*Verified, error) {
