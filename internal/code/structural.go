@@ -118,7 +118,11 @@ func (p *Project) editOf(basis Basis, plan edit.Plan, write bool) (Edit, error) 
 	if e.Diff = plan.Diff(); !write {
 		return e, nil
 	}
-	err := plan.Apply(p.root)
+	writer := store.WriteFile
+	if p.w != nil {
+		writer = p.w.Store.WriteOutside
+	}
+	err := plan.Apply(p.root, writer)
 	e.Written = err == nil && len(plan) > 0
 	return e, err
 }

@@ -59,12 +59,12 @@ func (p Proposal) Write(w *workspace.Workspace) (err error) {
 	for _, f := range p.Plan {
 		batch, touch.Paths = append(batch, written{f.Path, p.blobs[f.Path], []byte(f.Before), []byte(f.After)}), append(touch.Paths, f.Path)
 	}
-	if err := p.Plan.Apply(w.Root()); err != nil {
+	if err := p.Plan.Apply(w.Root(), w.Store.WriteOutside); err != nil {
 		return err
 	}
 	err = historyOf(w).Update(func(h *history) { h.Batches = append(h.Batches[max(0, len(h.Batches)+1-mostUndos):], batch) })
 	if err != nil {
-		return errors.Join(err, p.Plan.Reverse().Apply(w.Root())) // no fix stays that could not be undone
+		return errors.Join(err, p.Plan.Reverse().Apply(w.Root(), w.Store.WriteOutside)) // no fix stays that could not be undone
 	}
 	return w.Store.Touched(touch)
 }
@@ -79,7 +79,7 @@ func Undo(w *workspace.Workspace) (back edit.Plan, err error) {
 		for _, f := range h.Batches[len(h.Batches)-1] {
 			back = append(back, edit.File{Path: f.Path, NewPath: f.Path, Before: string(f.After), After: string(f.Before)})
 		}
-		if err = back.Apply(w.Root()); err == nil {
+		if err = back.Apply(w.Root(), w.Store.WriteOutside); err == nil {
 			h.Batches = h.Batches[:len(h.Batches)-1]
 		}
 	})

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
-
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/capture/linediff"
 	"github.com/lensreview/lensreview/internal/hint"
@@ -93,17 +91,20 @@ func (p Plan) Reverse() (back Plan) {
 	return back
 }
 
+// Writer replaces a file atomically, and makes its folder.
+type Writer func(name string, data []byte) error
+
 // Apply makes the changes under root, and keeps the files' modes. If any file has moved on or cannot be written, none is changed.
-func (p Plan) Apply(root string) error {
+func (p Plan) Apply(root string, write Writer) error {
 	for _, f := range p {
 		if err := f.check(root); err != nil {
 			return err
 		}
 	}
 	for i, f := range p {
-		if err := f.apply(root); err != nil {
+		if err := f.apply(root, write); err != nil {
 			for _, back := range p[:i].Reverse() {
-				err = errors.Join(err, back.apply(root))
+				err = errors.Join(err, back.apply(root, write))
 			}
 			return hint.With(fmt.Errorf("cannot write the edit: %w", err), "check that the files and their folders can be written to")
 		}
@@ -139,22 +140,19 @@ func isPlain(root, name string) bool {
 	return filepath.IsLocal(name)
 }
 
-func (f File) apply(root string) error {
+func (f File) apply(root string, write Writer) error {
 	from, to := filepath.Join(root, f.Path), filepath.Join(root, f.NewPath)
 	if f.NewPath == "" {
 		return os.Remove(from)
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
-		return err
-	}
 	if f.Path == "" {
-		return maybe.WriteFile(to, []byte(f.After), 0o666)
+		return write(to, []byte(f.After))
 	}
 	info, err := os.Stat(from)
 	if err != nil {
 		return err
 	}
-	if err := maybe.WriteFile(to, []byte(f.After), info.Mode().Perm()); err != nil {
+	if err := write(to, []byte(f.After)); err != nil {
 		return err
 	}
 	if err = os.Chmod(to, info.Mode().Perm()); err == nil && from != to {

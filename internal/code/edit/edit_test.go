@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/lensreview/lensreview/internal/store"
 )
 
 func TestAPlanIsMadeWholeOrNotAtAll(t *testing.T) {
@@ -22,13 +24,13 @@ func TestAPlanIsMadeWholeOrNotAtAll(t *testing.T) {
 		"a file that has moved on": {"other", "other", "was", "is"}, "a path outside": {NewPath: "../x"}, "git's folder": {NewPath: ".git/config"},
 		"a file in the way": {NewPath: "other"}, "a write that fails": {NewPath: "other/x"},
 	} {
-		err := Plan{good, bad}.Apply(root)
+		err := Plan{good, bad}.Apply(root, store.WriteFile)
 		if text, _ := os.ReadFile(filepath.Join(root, "run.sh")); err == nil || string(text) != before {
 			t.Errorf("%s: %v, and run.sh holds %q", name, err, text)
 		}
 	}
 	was, _ := os.Stat(filepath.Join(root, "run.sh"))
-	err = Plan{good}.Apply(root)
+	err = Plan{good}.Apply(root, store.WriteFile)
 	if now, _ := os.Stat(filepath.Join(root, "bin/run.sh")); err != nil || now.Mode() != was.Mode() || now.Size() != int64(len(after)) {
 		t.Errorf("applied: %v, %v", now, err)
 	}
