@@ -35,7 +35,10 @@ type file struct {
 }
 
 func newSnapshot(c review.Change, withheld func(string) bool, all bool) *snapshot {
-	s := &snapshot{masked: sync.OnceValue(func() review.Change { return secret.MaskChange(c, withheld) })}
+	s := &snapshot{masked: sync.OnceValue(func() review.Change {
+		masked, _ := secret.MaskChange(c, withheld)
+		return masked
+	})}
 	if c.Diff == nil {
 		return s
 	}

@@ -45,8 +45,10 @@ func (p *Pull) Amend(change *review.Change, opts *review.Options) {
 	const longestDescription = 4000
 	b := &p.background
 	opts.Background.Public = !p.Base.Repo.Private
-	opts.Background.Messages = slices.Insert(opts.Background.Messages, 0, phrase.Clip(secret.Mask(p.Title+"\n\n"+p.Body), longestDescription))
-	opts.Background.Specs = slices.Concat(opts.Background.Specs, b.issues)
+	opts.Background.Messages = slices.Insert(opts.Background.Messages, 0, phrase.Clip(opts.Mask(p.Title+"\n\n"+p.Body), longestDescription))
+	for _, issue := range b.issues {
+		opts.Background.Specs = append(opts.Background.Specs, lenses.Document{Name: issue.Name, Text: opts.Mask(issue.Text)})
+	}
 	opts.Checks = append(opts.Checks, b.gates, b.graded())
 	opts.Inherited = b.decisions
 	opts.Previous = b.previous(opts.Previous, change)

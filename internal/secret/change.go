@@ -15,7 +15,8 @@ import (
 // its diff are masked, and so is each file when it is first read. A secret that
 // the diff shows once is masked wherever else its text appears. A withheld file
 // cannot be read, and its lines in the diff hold nothing but masks.
-func MaskChange(c review.Change, withheld func(path string) bool) review.Change {
+// The function masks the text that goes with the change, such as a commit message, and knows those secrets too.
+func MaskChange(c review.Change, withheld func(path string) bool) (masked review.Change, mask func(string) string) {
 	if withheld == nil {
 		withheld = func(string) bool { return false }
 	}
@@ -35,7 +36,7 @@ func MaskChange(c review.Change, withheld func(path string) bool) review.Change 
 	if c.Read != nil {
 		c.Read = maskedReader(c.Read, withheld, known)
 	}
-	return c
+	return c, func(text string) string { return known.Replace(Mask(text)) }
 }
 
 type reader = func(path string) (text string, ok bool)

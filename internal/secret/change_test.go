@@ -43,7 +43,8 @@ func TestMaskChangeLeavesNoValueInTheDiff(t *testing.T) {
 		{"its password in code", edit(".env", "", "+DB_PASS=hunter22", "+PASS=postgres") + edit("a.go", "", `+open("postgres", "hunter22")`), "hunter22", "postgres"},
 	} {
 		change := review.Change{Diff: parse(t, tt.diff), Read: read}
-		got := fmt.Sprintf("%+v", MaskChange(change, isEnv).Diff)
+		masked, _ := MaskChange(change, isEnv)
+		got := fmt.Sprintf("%+v", masked.Diff)
 		if strings.Contains(got, tt.gone) || !strings.Contains(got, tt.kept) {
 			t.Errorf("%s: masked to %s", tt.name, got)
 		}
@@ -55,7 +56,7 @@ func TestMaskChangeLeavesNoValueInTheDiff(t *testing.T) {
 
 func TestMaskChangeReadsEachFileOnce(t *testing.T) {
 	reads := 0
-	masked := MaskChange(review.Change{
+	masked, _ := MaskChange(review.Change{
 		Diff: parse(t, edit("a.go", "", "+secret = "+password)),
 		Read: func(path string) (string, bool) {
 			reads++
@@ -70,7 +71,8 @@ func TestMaskChangeReadsEachFileOnce(t *testing.T) {
 	if _, ok := masked.Read(".env"); ok || reads != 1 {
 		t.Errorf("%d reads, and the credentials file readable: %v", reads, ok)
 	}
-	if _, ok := masked.Read("absent"); ok || MaskChange(review.Change{}, nil).Read != nil {
+	bare, _ := MaskChange(review.Change{}, nil)
+	if _, ok := masked.Read("absent"); ok || bare.Read != nil {
 		t.Error("a file that is not there was read")
 	}
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/lensreview/lensreview/internal/capture"
 	"github.com/lensreview/lensreview/internal/capture/gitrepo"
 	"github.com/lensreview/lensreview/internal/hint"
-	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -31,10 +30,10 @@ func (w *Workspace) Background(ctx context.Context, s *Snapshot, specFile string
 		return b, err
 	}
 	for _, c := range commits {
-		b.Messages = append(b.Messages, phrase.Cut(secret.Mask(c.Message), longestMessage))
+		b.Messages = append(b.Messages, phrase.Cut(s.mask(c.Message), longestMessage))
 	}
 	for _, d := range w.Team.HouseRules {
-		b.HouseRules = append(b.HouseRules, lenses.Document{Name: d.Name, Text: secret.Mask(d.Text)})
+		b.HouseRules = append(b.HouseRules, lenses.Document{Name: d.Name, Text: s.mask(d.Text)})
 	}
 	if specFile == "" {
 		b.Specs = s.specsNamed(b.Messages)
@@ -44,7 +43,7 @@ func (w *Workspace) Background(ctx context.Context, s *Snapshot, specFile string
 	if err != nil {
 		return b, hint.With(fmt.Errorf("--spec %s: %w", specFile, err), "name a text file that says what the change was asked to do")
 	}
-	b.Specs = []lenses.Document{{Name: filepath.Base(specFile), Text: secret.Mask(text)}}
+	b.Specs = []lenses.Document{{Name: filepath.Base(specFile), Text: s.mask(text)}}
 	return b, nil
 }
 

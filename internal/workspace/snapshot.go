@@ -23,6 +23,8 @@ type Snapshot struct {
 
 	raw  *capture.Change
 	team config.Team
+	// mask also knows the secrets that only this change gives away, such as the values of its .env.
+	mask func(string) string
 	// scan says that the change is the whole tree.
 	scan bool
 }

@@ -87,7 +87,8 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 	if t.Pull != nil {
 		raw.BaseRef, raw.Branch = t.Pull.Base, t.Pull.Branch
 	}
-	return &Snapshot{Change: secret.MaskChange(raw.Change, capture.IsCredentials), Notices: notices, team: w.Team, scan: t.Scan, Untracked: raw.Untracked, raw: raw}, nil
+	masked, mask := secret.MaskChange(raw.Change, capture.IsCredentials)
+	return &Snapshot{Change: masked, mask: mask, Notices: notices, team: w.Team, scan: t.Scan, Untracked: raw.Untracked, raw: raw}, nil
 }
 
 // Identify says which change the target is now, at less cost than a capture.
@@ -137,7 +138,7 @@ func (w *Workspace) Rules(ctx context.Context, s *Snapshot, all bool) (review.Op
 	results, err := s.check(ctx, all)
 	return review.Options{
 		Lenses: w.maskedLenses(), Preview: w.Preview, Policy: new(w.Team.Policy), Depth: w.Team.Depth, Checks: results,
-		Repository: s.texts, Mask: secret.Mask,
+		Repository: s.texts, Mask: s.mask,
 	}, err
 }
 
