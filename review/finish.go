@@ -37,7 +37,7 @@ type ownRecord struct {
 
 // Finish turns the short record that an agent kept into a full one, by the same
 // rules as any review. The problems say what makes the short record invalid.
-// Of the options it uses the lenses, the policy, the checks, the decisions and the mask.
+// Of the options it uses the lenses, the policy, the checks, the decisions, the mask and the previous record.
 func Finish(short []byte, change *Change, opts Options) (record *Record, problems []string) {
 	var in ownRecord
 	if err := cmp.Or(change.check(), decodeJSON(short, &in)); err != nil {
@@ -63,10 +63,16 @@ func Finish(short []byte, change *Change, opts Options) (record *Record, problem
 		return nil, problems
 	}
 
-	m := merger{policy: *opts.Policy, known: index(a.acquaint(opts.Decisions)), decisions: decisionsByID(opts.Decisions)}
+	upheld := a.upheld(opts.Previous)
+	for _, k := range upheld {
+		reports = append(reports, &k.report)
+	}
+	m := merger{policy: *opts.Policy, known: index(append(a.acquaint(opts.Decisions), upheld...)), decisions: decisionsByID(opts.Decisions)}
 	r.Findings = m.merge(append(reports, a.checkReports(opts.Checks)...)).findings
-	for i := range r.Findings {
-		r.Findings[i].Verification = nil // that was the agent's own stage
+	for i, f := range r.Findings {
+		if !f.isUpheld() {
+			r.Findings[i].Verification = nil // that was the agent's own stage
+		}
 	}
 	r.addChecks(opts.Checks)
 	r.maskReasons(opts.Mask)
@@ -79,6 +85,18 @@ func Finish(short []byte, change *Change, opts Options) (record *Record, problem
 	}
 	r.conclude(change, *opts.Policy)
 	return &r, nil
+}
+
+// upheld returns what a verifier let stand in an earlier review of this very change. No agent's silence removes it.
+func (a *atlas) upheld(previous *Record) []*acquaintance {
+	if previous == nil || previous.Fingerprint != a.change.Fingerprint {
+		return nil
+	}
+	return a.acquaint(slices.DeleteFunc(slices.Clone(previous.Findings), func(f Finding) bool { return !f.isUpheld() }))
+}
+
+func (f *Finding) isUpheld() bool {
+	return slices.Contains([]Outcome{Confirmed, Downgraded, Unsettled}, f.outcome())
 }
 
 // reports places the findings. When the files have moved on, their lines prove nothing either way.

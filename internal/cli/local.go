@@ -146,6 +146,7 @@ func (a *app) localFinishCommand() *cobra.Command {
 			if rules.Decisions, err = w.Store.Decisions(); err != nil {
 				return err
 			}
+			rules.Previous, _ = w.Store.Record(s.Fingerprint) // one that cannot be read is replaced
 			record, problems := review.Finish(short, &s.Change, rules)
 			out := localFinish{Status: "invalid", Fingerprint: s.Fingerprint, Errors: append([]string{}, problems...), Missing: []string{}, Findings: tallyFindings(record)}
 			if record != nil {

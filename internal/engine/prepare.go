@@ -74,7 +74,10 @@ func prepare(ctx context.Context, opts Options, room room, captured func(*worksp
 	if w.Preview {
 		rules.Cache = previewCache{rules.Cache}
 	}
-	if p.run, err = review.NewRun(&snapshot.Change, rules); err != nil {
+	switch p.run, err = review.NewRun(&snapshot.Change, rules); {
+	case err != nil && len(opts.Picked) == 0:
+		return p, err
+	case err != nil:
 		var names []string
 		for _, l := range rules.Lenses {
 			names = append(names, l.Name)
