@@ -12,7 +12,7 @@ import (
 // byName finds the uses that no import settles: those of a method, and all in a language with one space of names.
 func (t *tracer) byName() {
 	candidates, rivals := t.namesakes()
-	family := t.family()
+	family := t.family(rivals)
 	near, nearest, alone := map[*file]bool{}, t.nearestByImports(rivals), len(rivals) == 0
 	for _, e := range t.modules().importers[t.home] {
 		near[e.from] = true
@@ -37,14 +37,14 @@ func (t *tracer) byName() {
 	}
 }
 
-// namesakes returns the files that mention the symbol's name and may see it, and the modules that declare a rival.
-func (t *tracer) namesakes() (candidates []*file, rivals []string) {
+// namesakes returns the files that mention the symbol's name and may see it, and those that declare a rival.
+func (t *tracer) namesakes() (candidates, rivals []*file) {
 	for _, f := range t.files {
 		if f.language.Family() != t.language.Family() || t.language == syntax.Go && !t.Exported && f.dir() != path.Dir(t.File) {
 			continue
 		}
 		if t.hasRival(f) {
-			rivals = append(rivals, f.module())
+			rivals = append(rivals, f)
 		}
 		if f.Uses.has(t.Name) && (f.Path == t.File || t.Exported || t.language == syntax.Go || t.language == syntax.Python || f.module() == t.home) {
 			candidates = append(candidates, f)
@@ -55,11 +55,15 @@ func (t *tracer) namesakes() (candidates []*file, rivals []string) {
 
 // nearestByImports returns the modules that a chain of imports leads from to the symbol, and no shorter one to a rival.
 // It is for Python and JavaScript, where a method's callers seldom name its class.
-func (t *tracer) nearestByImports(rivals []string) map[string]bool {
+func (t *tracer) nearestByImports(rivals []*file) map[string]bool {
 	if family := t.language.Family(); family != syntax.Python && family != syntax.JavaScript {
 		return nil
 	}
-	nearest, toRival := map[string]bool{}, t.modules().hops(rivals...)
+	var theirs []string
+	for _, f := range rivals {
+		theirs = append(theirs, f.module())
+	}
+	nearest, toRival := map[string]bool{}, t.modules().hops(theirs...)
 	for module, hops := range t.modules().hops(t.home) {
 		nearest[module] = toRival[module] == 0 || hops <= toRival[module]
 	}

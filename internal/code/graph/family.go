@@ -30,18 +30,18 @@ type family struct {
 	kin, strangers []owner
 	// hasHomonym says that one of the others has the name of the method's own.
 	hasHomonym bool
+	// named lists the types by each word of their names.
+	named map[string][]owner
 }
 
-func (t *tracer) family() family {
+// family sorts the types that the rival files declare the method for.
+func (t *tracer) family(rivals []*file) family {
 	own := owner{t.home, t.Owner}
-	fam := family{tracer: t, kin: []owner{own}}
+	fam := family{tracer: t, kin: []owner{own}, named: map[string][]owner{}}
 	if t.Kind != syntax.Method {
 		return fam
 	}
-	for _, f := range t.files {
-		if f.language.Family() != t.language.Family() {
-			continue
-		}
+	for _, f := range rivals {
 		for _, s := range f.declared(t.Name) {
 			other := owner{f.module(), s.Owner}
 			switch {
@@ -53,6 +53,14 @@ func (t *tracer) family() family {
 				fam.strangers = append(fam.strangers, other)
 			}
 			fam.hasHomonym = fam.hasHomonym || other.name == own.name
+		}
+	}
+	for _, o := range slices.Concat(fam.kin, fam.strangers) {
+		for _, word := range words.Split(o.name) {
+			// A type may declare the method in several files, each for another system.
+			if all := fam.named[word]; len(all) == 0 || all[len(all)-1] != o {
+				fam.named[word] = append(all, o)
+			}
 		}
 	}
 	return fam
@@ -152,14 +160,17 @@ func (fam family) fit(f *file, u syntax.Use) fit {
 
 // fitOfName goes by the words that a receiver's name shares with the names of the types, as "newCart" does with "Cart".
 func (fam family) fitOfName(name string) fit {
-	said := words.Split(name)
-	best := func(owners []owner) (most int) {
-		for _, o := range owners {
-			most = max(most, len(slices.DeleteFunc(words.Split(o.name), func(word string) bool { return !slices.Contains(said, word) })))
+	shared, ours, theirs := map[owner]int{}, 0, 0
+	for _, word := range slices.Compact(slices.Sorted(slices.Values(words.Split(name)))) {
+		for _, o := range fam.named[word] {
+			if shared[o]++; slices.Contains(fam.kin, o) {
+				ours = max(ours, shared[o])
+			} else {
+				theirs = max(theirs, shared[o])
+			}
 		}
-		return most
 	}
-	switch ours, theirs := best(fam.kin), best(fam.strangers); {
+	switch {
 	case theirs > ours:
 		return another
 	case ours > theirs, ours > 0 && len(fam.kin) > 1:
