@@ -92,11 +92,7 @@ func (m matcher) matchStars(at int, name string) outcome {
 // matchSet matches c with the bracket expression whose content starts at
 // glob[at]. It returns the position of the closing bracket, or -1.
 func (m matcher) matchSet(at int, c byte) (end int, ok bool) {
-	glob, capital := m.glob, c
-	if m.foldCase && 'a' <= c && c <= 'z' {
-		capital = c - 'a' + 'A'
-	}
-	within := func(low, high byte) bool { return low <= c && c <= high || low <= capital && capital <= high }
+	glob := m.glob
 	negated := at < len(glob) && (glob[at] == '!' || glob[at] == '^')
 	if negated {
 		at++
@@ -117,7 +113,7 @@ func (m matcher) matchSet(at int, c byte) (end int, ok bool) {
 				return -1, false
 			}
 			for ; ranges != ""; ranges = ranges[2:] {
-				ok = ok || within(ranges[0], ranges[1])
+				ok = ok || m.within(c, ranges[0], ranges[1])
 			}
 			at += len(inside)
 			continue
@@ -126,10 +122,18 @@ func (m matcher) matchSet(at int, c byte) (end int, ok bool) {
 		ok = ok || c == low
 		if at+2 < len(glob) && glob[at+1] == '-' && glob[at+2] != ']' {
 			at += 2
-			ok = within(low, literal()) || ok
+			ok = m.within(c, low, literal()) || ok
 		}
 	}
 	return -1, false
+}
+
+// within reports whether c is in a range, or with foldCase its capital is.
+func (m matcher) within(c, low, high byte) bool {
+	if m.foldCase && 'a' <= c && c <= 'z' && m.within(c-'a'+'A', low, high) {
+		return true
+	}
+	return low <= c && c <= high
 }
 
 // classRanges returns a POSIX class as pairs of first and last byte.
