@@ -62,7 +62,7 @@ func (r *round) dispatch() {
 	}
 	for stopped := true; stopped; {
 		r.held = append(slices.DeleteFunc(r.held, func(t review.Task) bool { return !r.run.Live(t) }), r.run.Next()...)
-		if !r.affordable() {
+		if !r.affordable() || len(r.held) > 0 && !r.canStore() {
 			return
 		}
 		stopped = r.sendHeld()

@@ -37,6 +37,8 @@ type round struct {
 	agreed   bool
 	estimate int
 	room     room
+	// stored says that a record of this round has reached the disk.
+	stored bool
 	// spent counts the tokens used, in and out.
 	spent int
 

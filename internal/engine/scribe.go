@@ -24,6 +24,19 @@ func (r *round) save() {
 	})
 }
 
+// canStore waits for the round's first write, so that no answer is paid for that could not be kept.
+func (r *round) canStore() bool {
+	if !r.stored {
+		r.save()
+		if err := r.s.scribe.flush(); err != nil {
+			r.fail(err)
+			return false
+		}
+		r.stored = true
+	}
+	return true
+}
+
 // better returns the complete record of the same change that a run with no model leaves in place of its own, or nil.
 // It needs no lock once the run is planned.
 func (r *round) better(record *review.Record) *review.Record {
