@@ -38,12 +38,14 @@ func BenchmarkDecision(b *testing.B) {
 	open := func(lines int) *terminal {
 		repo := changedRepo(b)
 		for file := range 10 {
-			text := "package pay\n"
-			for i := range lines / 1000 {
-				text += fmt.Sprintf("var v%d_%d = load() //nolint:errcheck\n", file, i)
-				text += strings.Repeat("var _ = load()\n", 99)
+			text := []byte("package pay\n")
+			for i := range lines / 10 { // no two are alike, or they would be reported as copies
+				if text = fmt.Appendf(text, "var v%d_%d = load()", file, i); i%100 == 0 {
+					text = append(text, " //nolint:errcheck"...)
+				}
+				text = append(text, '\n')
 			}
-			repo.Write(fmt.Sprintf("file%d.go", file), text)
+			repo.Write(fmt.Sprintf("file%d.go", file), string(text))
 		}
 		term := start(b, repo.Dir, lensreview(b)).await("quit")
 		if lines > 1000 && !strings.Contains(term.output, "Reading the change") {
