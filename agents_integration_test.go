@@ -33,7 +33,6 @@ func TestIntegrationLibrary(t *testing.T) {
 		}
 		return data
 	}
-	const module = "github.com/lensreview/lensreview"
 	dir, here := t.TempDir(), must(exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output())
 	program := must(os.ReadFile("testdata/library/main.go"))
 	requirements := strings.Replace(string(must(os.ReadFile("go.mod"))), module, "example.com/outside", 1) +

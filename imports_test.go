@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-const module = "github.com/lensreview/lensreview/"
+const module = "github.com/lensreview/lensreview"
 
 // layers lists the packages from the bottom up. Each may import its own layer and those below.
 var layers = []string{"diffparse", "internal/base", "lenses", "review", "internal", "theme", "ui", "internal/cli", "."}
@@ -44,7 +44,7 @@ func TestImportsPointOneWay(t *testing.T) {
 			t.Errorf("%s is in no layer", dir)
 		}
 		for _, path := range p.Imports {
-			if inside, ours := strings.CutPrefix(path, module); ours && layerOf(inside) > own {
+			if inside, ours := strings.CutPrefix(path, module+"/"); ours && layerOf(inside) > own {
 				t.Errorf("%s imports %s, which is above it", dir, inside)
 			}
 			if own < layerOf("internal") && slices.Contains(world, path) {

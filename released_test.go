@@ -65,7 +65,7 @@ func goNames(t *testing.T, dirs ...string) (lines []string) {
 		return os.Open(strings.TrimSpace(string(name)))
 	})
 	for _, dir := range dirs {
-		p, err := compiled.Import(module + dir)
+		p, err := compiled.Import(module + "/" + dir)
 		if err != nil {
 			t.Fatal(err)
 		}
