@@ -152,14 +152,22 @@ func (e *editor) task(p *part) Task {
 	}
 	s.Diff.Files = lists.Without(s.Diff.Files, func(f diffparse.File) bool { return classify.IsLock(f.Path()) })
 	s.Tight = p.tight
+	task := Task{Role: RoleEditor, Scope: Scope{Full: true}}
+	if start, ok := r.lenses.startFor(p); ok {
+		task.Prompt = start.then(r.subject(start.others(s.Diff.Files)).Listing()+reports.String(), own)
+		if r.opts.Fits(p.model, task.Prompt) {
+			return task
+		}
+	}
 	purpose := ""
 	if messages := r.opts.Background.Messages; len(messages) > 0 && !p.tight {
 		purpose = "=== titles and commit messages\n" + phrase.Clip(strings.Join(messages, "\n"), 1000) + "\n"
 	}
-	return Task{Role: RoleEditor, Scope: Scope{Full: true}, Prompt: lenses.Prompt{
+	task.Prompt = lenses.Prompt{
 		Shared: prompt.Preamble + prompt.Untrusted(purpose+s.Listing()+reports.String()), Own: own,
 		Schema: prompt.EditorSchema(),
-	}}
+	}
+	return task
 }
 
 func (e *editor) take(p *part, said response) {

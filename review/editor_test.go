@@ -28,7 +28,7 @@ func titlesOf(reports []said) []string {
 
 func edits(problems ...problem) func(Task) string {
 	return func(t Task) string {
-		listed := regexp.MustCompile(`(?s)=== report (\S+).*?\ntitle: ([^\n]*)`).FindAllStringSubmatch(t.Prompt.Shared,
+		listed := regexp.MustCompile(`(?s)=== report (\S+).*?\ntitle: ([^\n]*)`).FindAllStringSubmatch(t.Prompt.String(),
 			-1)
 		return `{"problems":[` + strings.Join(lists.Map(problems, func(p problem) string {
 			named := lists.Filter(listed, func(m []string) bool { return slices.Contains(p.titles, m[2]) })

@@ -55,6 +55,17 @@ func (v *verifier) task(p *part) Task {
 			shown.Spans = append(shown.Spans, c.places(4)...)
 		}
 	}
+	task := Task{Role: RoleVerifier, Required: true, Scope: scope}
+	if start, ok := v.run.lenses.startFor(p); ok && len(scope.Spans) > 0 {
+		var rest []diffparse.File
+		if spans := lists.Without(shown.Spans, start.shows); len(spans) > 0 {
+			rest = v.run.evidenceFor(Scope{Spans: spans}, false)
+		}
+		task.Prompt = start.then(v.run.subject(rest).Listing()+claims.String()+edits, own.String())
+		if v.run.opts.Fits(p.model, task.Prompt) {
+			return task
+		}
+	}
 	var files []diffparse.File
 	if len(shown.Spans) > 0 || len(scope.Spans) == 0 {
 		files = v.run.evidenceFor(shown, p.tight)
@@ -66,10 +77,11 @@ func (v *verifier) task(p *part) Task {
 	}
 	s := v.run.subject(files)
 	s.Tight = p.tight || edits != ""
-	return Task{Role: RoleVerifier, Required: true, Scope: scope, Prompt: lenses.Prompt{
+	task.Prompt = lenses.Prompt{
 		Shared: prompt.Preamble + prompt.Untrusted(s.Listing()+claims.String()+edits),
 		Own:    own.String(), Schema: prompt.VerifierSchema(),
-	}}
+	}
+	return task
 }
 
 // needsCode reports whether the code around a claim must be listed. It need not be for one that has already been

@@ -121,7 +121,7 @@ func finds(findings ...said) string {
 func rules(outcome, severity, quote string) func(Task) string {
 	return func(t Task) string {
 		var results []json.RawMessage
-		for _, m := range regexp.MustCompile(`=== finding (\S+)`).FindAllStringSubmatch(t.Prompt.Shared, -1) {
+		for _, m := range regexp.MustCompile(`=== finding (\S+)`).FindAllStringSubmatch(t.Prompt.String(), -1) {
 			results = append(results, fmt.Appendf(nil,
 				`{"id":%q,"outcome":%q,"severity":%q,"quote":%q,"reason":"so it is"}`, m[1], outcome, severity, quote))
 		}

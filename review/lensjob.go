@@ -45,6 +45,8 @@ type lensJob struct {
 	introductions map[string]introduction
 	// keyParts is whatever else its answers depend on, beyond its own instructions and its model.
 	keyParts []string
+	// start is that of its latest prompt.
+	start commonStart
 }
 
 func newLensJob(r *Run, lens lenses.Lens, required bool) *lensJob {
@@ -151,7 +153,9 @@ func (l *lensJob) scopeGiven() Scope {
 func (l *lensJob) task(p *part) Task {
 	s := l.subjectOf(p)
 	s.Found = l.run.router.found()
-	return l.taskWith(p, RoleLens, l.lens.Prompt(s))
+	asked := l.lens.Prompt(s)
+	l.start = commonStart{asked.Shared, s.Diff.Files}
+	return l.taskWith(p, RoleLens, asked)
 }
 
 func (l *lensJob) taskWith(p *part, role Role, asked lenses.Prompt) Task {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -67,6 +68,10 @@ func (s *lensStage) scopeFor(lens lenses.Lens, subject lenses.Subject) (scope Sc
 	files := lens.Share(subject)
 	if len(files) == 0 {
 		return Scope{Full: true}, false
+	}
+	if model, _ := r.opts.modelFor(lens.Name, defaultRung); r.opts.sharesStart(model) && !lens.IsCustom() {
+		start := commonStart{files: lists.Filter(r.readable, r.change.isProduct)}
+		files = append(start.others(files), start.files...)
 	}
 	return r.change.scopeOf(files), true
 }

@@ -43,6 +43,9 @@ type Options struct {
 	Timeout  time.Duration
 	// Fits reports whether a model has room for a prompt. A task that does not fit is split.
 	Fits func(model string, p lenses.Prompt) bool
+	// CachesStart reports whether a model's provider charges much less for the start of a prompt that it has just
+	// read. At depth standard, the requests to such a model have the same start and schema where they can.
+	CachesStart func(model string) bool
 
 	// Checks holds the results of the checks that finish before any prompt is built.
 	Checks []CheckResult

@@ -93,6 +93,9 @@ func (p *part) nextTask() Task {
 	t := p.job.task(p)
 	t.Lens, t.Model, t.Attempt, t.Timeout, t.part = p.job.queue().name, p.model, p.number+1, p.run.opts.Timeout, p
 	t.Prompt.Own += prompt.Language(p.run.opts.Language)
+	if p.run.opts.sharesStart(p.model) && slices.Contains([]Role{RoleLens, RoleEditor, RoleVerifier}, t.Role) {
+		t.Prompt.Schema = prompt.CommonSchema()
+	}
 	if p.problem != "" {
 		// The details may quote the last answer or the change, so they are fenced.
 		t.Prompt.Own += "\n# This is a retry\n\n" + prompt.Untrusted(strings.Join(p.details, "\n")) + p.problem +

@@ -25,11 +25,8 @@ func (l *lensJob) subjectOf(p *part) lenses.Subject {
 	if r.opts.Depth == DepthStandard {
 		// The product's code comes first and alone, so that the lenses which all read it share the start of their
 		// prompts.
-		isProduct := func(f diffparse.File) bool {
-			return r.change.kindOf(&f) == classify.Code && !classify.IsTest(f.Path())
-		}
-		if product := lists.Filter(p.files, isProduct); len(product) > 0 {
-			s.Diff, s.More = &diffparse.Diff{Files: product}, lists.Without(p.files, isProduct)
+		if product := lists.Filter(p.files, r.change.isProduct); len(product) > 0 {
+			s.Diff, s.More = &diffparse.Diff{Files: product}, lists.Without(p.files, r.change.isProduct)
 		}
 	}
 	if s.Revisit {

@@ -94,6 +94,7 @@ func (c Change) Options() engine.Options {
 		}
 		return engine.Models{
 			Asker: client, Ladder: ladder, Effort: client.Effort(), Pins: user.Pins(c.Team), InputPrices: prices,
+			CachesStart: client.CachesStart,
 		}, nil
 	}
 	if c.Team.Draft {

@@ -94,12 +94,10 @@ func TestWhatAReviewIsBilled(t *testing.T) {
 		for _, tt := range []struct {
 			depth   review.Depth
 			looksUp bool
-			most    float64
 		}{
-			// The editor, the verifier and a specialist with a share of its own each have a start that nobody shares.
-			{review.DepthStandard, false, 0.75},
-			{review.DepthStandard, true, 0.55},
-			{review.DepthFull, false, 0.5},
+			{review.DepthStandard, false},
+			{review.DepthStandard, true},
+			{review.DepthFull, false},
 		} {
 			repo.Remove(".git/lensreview")
 			cache := &modeltest.Cache{Rules: p.rules}
@@ -109,12 +107,14 @@ func TestWhatAReviewIsBilled(t *testing.T) {
 			opts := options(t, repo, server.URL)
 			opts.Target.Commit = "HEAD"
 			opts.Depth = tt.depth
-			opts.Models = func() (Models, error) { return Models{Asker: client, Ladder: []string{p.model}}, nil }
+			opts.Models = func() (Models, error) {
+				return Models{Asker: client, Ladder: []string{p.model}, CachesStart: client.CachesStart}, nil
+			}
 			s := reviewed(t, opts)
 			t.Logf("%s, depth %s, look-ups %v: billed %.2f of %d tokens", p.model, tt.depth, tt.looksUp, cache.Share(),
 				s.Record.Usage.InputTokens)
-			if cache.Share() > tt.most || s.Verifier == nil || s.Record.Usage.CachedTokens == 0 {
-				t.Errorf("%s: want at most %.2f, cached tokens and a verifier: %+v", p.model, tt.most, s.Record.Usage)
+			if cache.Share() > 0.5 || s.Verifier == nil || s.Record.Usage.CachedTokens == 0 {
+				t.Errorf("%s: want at most half, cached tokens and a verifier: %+v", p.model, s.Record.Usage)
 			}
 		}
 	}

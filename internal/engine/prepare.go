@@ -93,7 +93,7 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, captured fu
 	rules, err := checks.Options(ctx, w, snapshot,
 		checks.Request{For: checks.Review, Notify: warn, Chosen: review.Options{
 			Background: about, Depth: opts.Depth, Gate: opts.Gate, Picked: opts.Picked, Ladder: models.Ladder,
-			Pins: models.Pins, Language: opts.Language,
+			Pins: models.Pins, Language: opts.Language, CachesStart: models.CachesStart,
 			Fits: limits.fits, Attempts: opts.Attempts, Timeout: opts.Timeout, Fresh: opts.Fresh,
 		}})
 	if err != nil {

@@ -71,6 +71,8 @@ type Models struct {
 	// Effort is "" for the default. An answer is not reused at another effort.
 	Effort model.Effort
 	Pins   map[string]review.Pin
+	// CachesStart is as in [review.Options].
+	CachesStart func(model string) bool
 	// InputPrices holds the US dollars for a million input tokens, by model, where the user has given them.
 	InputPrices map[string]float64
 }

@@ -43,6 +43,11 @@ func (p Provider) cachingOf(model string) caching {
 	}
 }
 
+// CachesStart reports whether the provider charges less for the start of a prompt that a model has just read.
+func (c *Client) CachesStart(model string) bool {
+	return c.provider.cachingOf(strings.ToLower(model)) != noCaching
+}
+
 // leastCached is the size, in tokens, below which no provider that needs a marker caches a start.
 const leastCached = 1024
 

@@ -16,6 +16,10 @@ import (
 // Preamble opens every prompt.
 const Preamble = "Below is a code change to review, between two marker lines. Your instructions follow it.\n\n"
 
+// AfterLenses comes before the instructions of a role whose prompt has the same start as the lenses'.
+const AfterLenses = "The ground rules above were for the reviewers, who have finished. You report no findings of " +
+	"your own: where the answer's form has fields that your role does not name, leave them empty.\n\n"
+
 // The instructions.
 var (
 	//go:embed texts/ground.md

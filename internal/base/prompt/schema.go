@@ -64,24 +64,31 @@ func RouterSchema() json.RawMessage {
 	})...))
 }
 
-// VerifierSchema returns that of the verifier's.
-func VerifierSchema() json.RawMessage {
-	return json.RawMessage(object(property{"results", list(object(
+func resultsProperty() property {
+	const outcomeType = `{"type":"string","enum":["confirmed","downgraded","refuted","fixed","unsettled"]}`
+	return property{"results", list(object(
 		property{"id", textType}, property{"quote", textType}, property{"reason", textType},
-		property{
-			"outcome", `{"type":"string","enum":["confirmed","downgraded","refuted","fixed","unsettled"]}`,
-		}, property{
-			"severity", severityType,
-		},
-	))}))
+		property{"outcome", outcomeType}, property{"severity", severityType},
+	))}
 }
 
-// EditorSchema returns that of the editor's.
-func EditorSchema() json.RawMessage {
-	return json.RawMessage(object(property{"problems", list(object(
+func problemsProperty() property {
+	return property{"problems", list(object(
 		property{"reports", list(textType)}, property{"reason", textType}, property{"show", booleanType},
 		property{"title", optional(textType)}, property{"severity", optional(severityType)},
-	))}))
+	))}
+}
+
+// VerifierSchema returns that of the verifier's.
+func VerifierSchema() json.RawMessage { return json.RawMessage(object(resultsProperty())) }
+
+// EditorSchema returns that of the editor's.
+func EditorSchema() json.RawMessage { return json.RawMessage(object(problemsProperty())) }
+
+// CommonSchema returns one that a lens, the editor and the verifier can all answer in. Each leaves the others' lists
+// empty.
+func CommonSchema() json.RawMessage {
+	return json.RawMessage(object(append(answerProperties(), problemsProperty(), resultsProperty())...))
 }
 
 // FixerSchema returns that of the fixer's.
