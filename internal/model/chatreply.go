@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
-
-	"github.com/lensreview/lensreview/review"
 )
 
 // chatChunk is a whole reply of the Chat Completions API, or one event of a stream.
@@ -180,19 +179,21 @@ func (r *chatReader) addDetail(piece reasoningDetail) {
 
 func (r *chatReader) turn(x *exchange) (turn, error) {
 	t := turn{usage: r.usage.total(), byOllama: r.byOllama}
+	finish := strings.ToLower(string(r.finish))
 	switch {
 	case !r.hasChoice:
 		return t, fmt.Errorf("%s answered with no choices", x.base.Host)
-	case r.finish == "error" || isSet(r.failure):
-		message, _ := parseErrorBody(r.failure)
-		return t, fmt.Errorf("%s failed in the middle of its answer: %q", x.base.Host, excerpt(x.scrub(message)))
-	case r.finish == openai.FinishReasonContentFilter:
+	case isSet(r.failure):
+		return t, x.failure(&http.Response{StatusCode: http.StatusOK}, r.failure)
+	case containsAny(finish, "error", "abort", "insufficient_system_resource"):
+		return t, errBrokenOff(x, finish)
+	case containsAny(finish, "content_filter", "safety"):
 		return t, errFiltered
 	case r.refusal != "":
 		return t, errRefused(r.refusal)
 	}
 	t.content = r.text.String()
-	t.cutOff = r.finish == openai.FinishReasonLength
+	t.cutOff = containsAny(finish, "length", "max_tokens")
 	echo := echoedMessage{Role: Assistant, ReasoningDetails: r.details}
 	if t.content != "" {
 		echo.Content = &t.content
@@ -210,41 +211,10 @@ func (r *chatReader) turn(x *exchange) (turn, error) {
 	return t, nil
 }
 
-// chatUsage holds the counts of every server that has been seen to name them differently.
-type chatUsage struct {
-	Prompt     int `json:"prompt_tokens"`
-	Completion int `json:"completion_tokens"`
-	Total      int `json:"total_tokens"`
-	Cost       float64
-	Input      struct {
-		Cached  int `json:"cached_tokens"`
-		Written int `json:"cache_write_tokens"`
-	} `json:"prompt_tokens_details"`
-	Output struct {
-		Reasoning int `json:"reasoning_tokens"`
-	} `json:"completion_tokens_details"`
-	DeepSeekCached   int `json:"prompt_cache_hit_tokens"`
-	AnthropicCached  int `json:"cache_read_input_tokens"`
-	AnthropicWritten int `json:"cache_creation_input_tokens"`
-}
-
-func (u chatUsage) total() review.Usage {
-	t := review.Usage{
-		InputTokens: u.Prompt, OutputTokens: u.Completion, CostUSD: u.Cost, ReasoningTokens: u.Output.Reasoning,
-		CachedTokens:     max(u.Input.Cached, u.DeepSeekCached, u.AnthropicCached),
-		CacheWriteTokens: max(u.Input.Written, u.AnthropicWritten),
-	}
-	if apart := t.CachedTokens + t.CacheWriteTokens; apart > t.InputTokens {
-		t.InputTokens += apart // some gateways count these apart from the prompt
-	}
-	if hidden := u.Total - t.InputTokens - t.OutputTokens; hidden > 0 && u.Prompt > 0 {
-		// Gemini bills its reasoning as output, and counts it only in the total.
-		t.OutputTokens += hidden
-		t.ReasoningTokens = max(t.ReasoningTokens, hidden)
-	}
-	return t
-}
-
 var errFiltered = errors.New("the provider's content filter stopped the answer")
+
+func errBrokenOff(x *exchange, reason string) error {
+	return fmt.Errorf("%s broke off in the middle of its answer: %q", x.base.Host, excerpt(x.scrub(reason)))
+}
 
 func errRefused(reason string) error { return fmt.Errorf("the model refused: %q", excerpt(reason)) }

@@ -83,6 +83,8 @@ func TestHeaders(t *testing.T) {
 
 	for _, tt := range []struct{ name, value, says string }{
 		{"X-Team", "${UNSET}", "UNSET, which is not set"}, {"X-Team", "$TWO", "one line"}, {"X-Team", "", "empty"},
+		{"X-Team", "$unset", "unset, which is not set"}, {"X-Team", "${TEAM:-red}", "just a variable's name"},
+		{"X-Team", "${TEAM", "just a variable's name"},
 		{"X Team", "a", "not the name"}, {"content-length", "1", "cannot be set"},
 	} {
 		_, err := New(Config{BaseURL: server.URL, Environ: environ, Headers: map[string]string{tt.name: tt.value}})

@@ -134,6 +134,8 @@ func (x *exchange) readStream(resp *http.Response, body io.Reader) error {
 		return refused
 	})
 	switch {
+	case errors.Is(refused, errLastEvent):
+		return nil
 	case refused != nil || errors.Is(err, reply.ErrTooLong):
 		return err
 	case done || x.reader.ended():

@@ -54,6 +54,9 @@ func (c errorResponse) classify() error {
 		return c.tooLarge(err, text, "choose a model or a plan with a higher limit")
 	case says(overflowPhrases()...):
 		return c.tooLarge(err, text, c.contextRemedy)
+	case c.status == http.StatusBadRequest && says("too long", "too many tokens", "per request"):
+		// Whatever else this says of a model or a limit, a smaller request will tell.
+		return &rejection{error: err, text: text}
 	case c.status < 500 && says(usageLimitPhrases()...) && !says("not your usage limit"):
 		return c.usedUp(err)
 	case c.status == http.StatusPaymentRequired || code == http.StatusPaymentRequired ||
@@ -75,7 +78,7 @@ func (c errorResponse) classify() error {
 	case c.status < 300 && says("overloaded"):
 		return &transient{error: err, cause: "overloaded"}
 	case c.status == http.StatusTooManyRequests || c.status < 300 && (code == 429 || says("rate_limit")):
-		return c.transient(&transient{error: err, cause: "rate limited", busy: true, limited: true})
+		return c.rateLimited(err)
 	case c.status == http.StatusBadRequest || c.status == http.StatusUnprocessableEntity ||
 		c.status < 300 && (code == http.StatusBadRequest || says("invalid_request_error")) ||
 		c.status >= 500 && says("--jinja", "with tools", "unsupported param"):
@@ -103,7 +106,7 @@ func overflowPhrases() []string {
 		"maximum context length", "reduce the length of the messages", "exceed_context_size",
 		"exceeds the available context size", "context size has been exceeded", "than the context length",
 		"exceeds the context length", "exceed context limit", "maximum model length",
-		"ran out of room in the model's context",
+		"ran out of room in the model's context", "input is too long",
 	}
 }
 
@@ -138,9 +141,19 @@ func (c errorResponse) transient(t *transient) *transient {
 	t.until, _ = http.ParseTime(after)
 	exact, _ := time.ParseDuration(c.header.Get("Retry-After-Ms") + "ms")
 	rounded, _ := time.ParseDuration(after + "s")
-	inBody := time.Duration(number(c.body, `"retryDelay": ?"(\d{1,6})`)) * time.Second
-	t.after = cmp.Or(exact, rounded, inBody)
+	t.after = cmp.Or(exact, rounded, waitIn(c.body))
 	return t
+}
+
+// waitIn returns the wait that an error's body asks for, or 0.
+func waitIn(body string) time.Duration {
+	inUnits := regexp.MustCompile(`(?i)(?:try again|retry) in ((?:[\d.]+(?:h|ms?|s))+)\b`)
+	if m := inUnits.FindStringSubmatch(body); m != nil {
+		wait, _ := time.ParseDuration(m[1])
+		return wait
+	}
+	return time.Second * time.Duration(number(body, `"retryDelay": ?"(\d{1,6})`, `"resets_in_seconds": ?(\d{1,8})`,
+		`(?i)(?:try again|retry) (?:in|after) (\d{1,6}) second`))
 }
 
 // parseErrorBody reads the shapes that errors come in: an object under "error",

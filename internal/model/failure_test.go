@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,14 @@ import (
 func TestFailures(t *testing.T) {
 	fail := modeltest.Fail
 	choice := func(fields string) modeltest.Response { return raw(200, `{"choices":[{`+fields+`}]}`) }
+	limited := func(message string, headers ...string) modeltest.Response {
+		r := fail(429, message)
+		r.Header = http.Header{}
+		for pair := range slices.Chunk(headers, 2) {
+			r.Header.Set(pair[0], pair[1])
+		}
+		return r
+	}
 	for _, tt := range []struct {
 		name     string
 		response modeltest.Response
@@ -62,6 +71,29 @@ func TestFailures(t *testing.T) {
 		{"Gemini's daily quota",
 			raw(429, `[{"error":{"message":"Quota.","details":[{"quotaId":"RequestsPerDay","retryDelay":"9s"}]}}]`),
 			"fatal", 1, "a usage limit was reached: "},
+		{"a limit that gives its end in seconds",
+			raw(429, `{"error":{"type":"usage_limit_reached","message":"No more.","resets_in_seconds":7200}}`), "fatal",
+			1, "resets at 1970-01-01 02:00 UTC"},
+		{"a limit that gives its end in words", fail(429, "Tokens per day (TPD). Please try again in 2h3m4.5s."),
+			"fatal", 1, "resets at 1970-01-01 02:03 UTC"},
+		{"a long wait in words", fail(429, "Please retry after 86400 seconds."), "fatal", 1, "1970-01-02 00:00 UTC"},
+		{"OpenAI's daily limit", limited("requests per day", "X-Ratelimit-Remaining-Requests", "0",
+			"X-Ratelimit-Reset-Requests", "6h0m0s", "X-Ratelimit-Reset-Tokens", "9h"), "fatal", 1, "01 06:00 UTC"},
+		{"Anthropic's headers", limited("weekly limit", "Anthropic-Ratelimit-Tokens-Remaining", "0",
+			"Anthropic-Ratelimit-Tokens-Reset", "2027-01-02T03:04:05Z"), "fatal", 1, "2027-01-02 03:04 UTC"},
+		{"a short wait that mentions a day", limited("30 per minute, 1000 per day", "Retry-After", "1"), "failed",
+			busyTries, "tried 20 times"},
+		{"a monthly quota", fail(429, "You have exceeded your monthly quota"), "fatal", 1, "usage limit"},
+		{"a gateway's budget", fail(400, "Budget has been exceeded!"), "fatal", 1, "usage limit"},
+		{"a key's limit is no bad key", fail(403, "Key limit exceeded"), "fatal", 1, "usage limit"},
+		{"a limit in mid-answer", choice(`"finish_reason":"error","error":{"message":"usage limit"}`), "fatal", 1,
+			"was reached"},
+		{"an answer that the server gave up", choice(`"message":{"content":"{}"},"finish_reason":"abort"`), "failed", 1,
+			"broke off"},
+		{"length by another name", choice(`"message":{"content":"{}"},"finish_reason":"MAX_TOKENS"`), "too large", 2,
+			"out of room"},
+		{"a byte order mark, and a ping", raw(200, "\ufeffevent: ping\ndata: 12:00\n\n"+
+			`data: {"choices":[{"delta":{"content":"{}"},"finish_reason":"stop"}]}`), "ok", 1, ""},
 		{"an error in a stream, after a comment",
 			raw(200, ": wait\n\ndata: {\"id\":\"1\",\"error\":{\"message\":\"it broke\"}}\n\n"), "failed", 1,
 			"it broke"},
@@ -117,6 +149,7 @@ func TestOverflowGivesTheLimit(t *testing.T) {
 		{400, "Please reduce the length of the messages or completion.", 0, 0},
 		{500, "request (20000 tokens) exceeds the available context size (8000 tokens)", 8000, 3000},
 		{200, "The number of tokens to keep is greater than the context length", 0, 0},
+		{500, "Input is too long for requested model.", 0, 0},
 		{400, "the prompt is longer than the context length", 0, 0},
 		{413, "Request too large for model m on tokens per minute (TPM): Limit 8000, Requested 18192", 8000, 6000},
 		{429, "Request too large for m on tokens per min (TPM): Limit 8000, Requested 18192.", 8000, 6000},
@@ -139,7 +172,7 @@ func TestSilentTruncation(t *testing.T) {
 		want   string
 	}{
 		{code, 2050, "too large"}, {code, 4096, "too large"}, {code, 9000, "ok"}, {code, 6000, "ok"},
-		{indented, 2001, "ok"},
+		{indented, 2001, "ok"}, {code + code[:12000], 8191, "too large"}, {code, 8191, "ok"},
 		// Code can take many more tokens than estimated, so a prompt that seems to fit may not have.
 		{code[:14000], 4096, "too large"},
 	} {
@@ -198,6 +231,15 @@ func TestASmallerRequestTellsWhatARefusalMeans(t *testing.T) {
 		if outcome(err) != tt.want || reply.Usage.Requests != tt.requests {
 			t.Errorf("%s: %v after %d requests; want %s after %d", tt.name, err, reply.Usage.Requests, tt.want,
 				tt.requests)
+		}
+	}
+}
+
+func TestARefusalForLengthMayMentionAModelOrALimit(t *testing.T) {
+	for _, words := range []string{"Invalid model input: too many tokens", "Over the usage limit of 6000 per request"} {
+		c, _ := scripted(t, modeltest.Fail(400, words), clean)
+		if _, err := c.Ask(t.Context(), largeQuestion("m")); outcome(err) != "too large" {
+			t.Errorf("%s: %v", words, err)
 		}
 	}
 }

@@ -46,12 +46,17 @@ const orHeaders = ", or check the headers in your file"
 
 // expand replaces ${NAME} and $NAME by a variable's value, and $$ by a dollar sign.
 func (e *endpoint) expand(header, value string, environ []string) (_ string, err error) {
-	reference := regexp.MustCompile(`\$\$|\$\{\w+\}|\$[A-Z_][A-Z0-9_]*\b`)
+	reference := regexp.MustCompile(`\$\$|\$\{[^}]*\}?|\$[A-Za-z_]\w*`)
 	value = reference.ReplaceAllStringFunc(value, func(ref string) string {
-		name := strings.Trim(ref, "${}")
-		if name == "" {
+		if ref == "$$" {
 			return "$"
 		}
+		if !regexp.MustCompile(`^\$(\w+|\{\w+\})$`).MatchString(ref) {
+			err = hint.With(fmt.Errorf("headers: %s has a ${ that does not hold just a variable's name", header),
+				"write ${NAME}, or $$ for a dollar sign")
+			return ref
+		}
+		name := strings.Trim(ref, "${}")
 		found := strings.TrimSpace(getenv(environ, name))
 		if found == "" {
 			err = hint.With(fmt.Errorf("headers: %s needs the variable %s, which is not set", header, name),

@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 )
@@ -13,6 +12,8 @@ func usageLimitPhrases() []string {
 	return []string{
 		"usage limit", "usage_limit", "hit your limit", "session limit", "weekly limit", "spend limit", "spend_limit",
 		"daily quota", "per day", "perday", "per-day", "exhausted your capacity", "terminalquotaerror",
+		"daily limit", "monthly limit", "monthly quota", "per month", "key limit exceeded", "budget_exceeded",
+		"budget has been exceeded",
 	}
 }
 
@@ -31,8 +32,22 @@ func usageLimit(said error, resets time.Time) *FatalError {
 
 // usedUp returns the failure for a usage limit, with its end in any of the ways that providers say it.
 func (c errorResponse) usedUp(err error) *transient {
-	c.body = strings.ReplaceAll(c.body, "retryDelay", "") // Gemini gives some seconds there, even for a daily quota
 	t := c.transient(&transient{error: err, usedUp: true})
+	if t.after > 0 && t.after <= time.Minute {
+		if c.header.Get("Retry-After") != "" {
+			return c.rateLimited(err) // the message only mentions a longer allowance, or that one is nearly back
+		}
+		t.after = 0 // Gemini's body gives some seconds even for a daily quota
+	}
+	for _, unit := range []string{"Requests", "Tokens"} {
+		if c.header.Get("X-Ratelimit-Remaining-"+unit) == "0" {
+			wait, _ := time.ParseDuration(c.header.Get("X-Ratelimit-Reset-" + unit))
+			t.after = max(t.after, wait)
+		}
+		if c.header.Get("Anthropic-Ratelimit-"+unit+"-Remaining") == "0" && t.until.IsZero() {
+			t.until, _ = time.Parse(time.RFC3339, c.header.Get("Anthropic-Ratelimit-"+unit+"-Reset"))
+		}
+	}
 	stamp := cmp.Or(
 		number(c.header.Get("Anthropic-Ratelimit-Unified-Reset"), `^(\d{10})$`),
 		number(c.header.Get("X-Ratelimit-Reset"), `^(\d{10})(?:\d{3})?$`),
@@ -42,6 +57,10 @@ func (c errorResponse) usedUp(err error) *transient {
 		t.until = time.Unix(int64(stamp), 0)
 	}
 	return t
+}
+
+func (c errorResponse) rateLimited(err error) *transient {
+	return c.transient(&transient{error: err, cause: "rate limited", busy: true, limited: true})
 }
 
 // stops passes a fatal error on to the requests that were waiting for their turn when it came, so that they are not

@@ -94,6 +94,11 @@ func (r *messageReader) event(data []byte) error {
 	case "message_delta":
 		r.message.StopReason = event.Delta.StopReason
 		_ = json.Unmarshal(event.Usage, &r.message.Usage) // it holds only the counts that have changed, if any
+	case "message_stop":
+		return errLastEvent
+	case "":
+	default:
+		return nil // Anthropic adds kinds of events without notice
 	}
 	return err
 }
@@ -105,6 +110,8 @@ func (r *messageReader) turn(x *exchange) (turn, error) {
 		return t, x.incompatible()
 	case "refusal":
 		return t, errors.New("the model refused to answer")
+	case "pause_turn":
+		return t, errBrokenOff(x, r.message.StopReason)
 	case "max_tokens", "model_context_window_exceeded":
 		t.cutOff = true
 	}

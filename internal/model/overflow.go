@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 )
 
 // checkSize takes the outcome of an exchange, and adds a [TooLargeError] if the prompt or the answer was cut. It also
@@ -67,7 +68,8 @@ func (a *session) cutPrompt(t turn, d dialect) *TooLargeError {
 	switch {
 	case a.provider.agent != nil || a.provider.neverCuts:
 		return nil
-	case t.context > 0 && isWindow(read, t.context) || t.context == 0 && isUsualWindow(read) || muchShorter(text, read):
+	case t.context > 0 && isWindow(read, t.context), t.context == 0 && isUsualWindow(read, EstimateTokens(text)),
+		muchShorter(text, read):
 		return cut
 	case t.context > 0 && read+t.usage.OutputTokens > t.context:
 		cut.Err = fmt.Errorf("the prompt and the answer passed the server's context of %d tokens", t.context)
@@ -77,16 +79,25 @@ func (a *session) cutPrompt(t turn, d dialect) *TooLargeError {
 	return nil
 }
 
+// kept is how many tokens a server may keep for itself when it cuts a prompt.
+const kept = 4
+
 // isWindow reports whether a count is what Ollama leaves of a prompt that is too long for a context: all of the
 // context, or in later versions half of it and a few tokens more.
 func isWindow(read, context int) bool {
-	const kept = 4
 	return read >= context-kept || read >= context/2 && read <= context/2+kept
 }
 
 // isUsualWindow reports whether a count is a power of two, as context sizes are. A prompt of that very length is
-// taken for a cut one, which costs a request or two. No estimate could tell them apart.
-func isUsualWindow(read int) bool { return read >= 2048 && read&(read-1) == 0 }
+// taken for a cut one, which costs a request or two. No estimate could tell them apart. A count that is only next
+// to a power of two must also be well below the estimate.
+func isUsualWindow(read, estimate int) bool {
+	if read < 2048-kept {
+		return false
+	}
+	window := 1 << (bits.Len(uint(read+kept)) - 1)
+	return read == window || read <= window+kept && read < estimate*9/10
+}
 
 // muchShorter reports whether a count is too low for a text. Indented code can take far fewer tokens than estimated, so
 // the count must also be below the number of words.

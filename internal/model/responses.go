@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -108,7 +109,7 @@ func (r *responseReader) event(data []byte) error {
 	case openai.ResponseStreamEventOutputItemDone:
 		r.items = append(r.items, event.Item)
 	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete, openai.ResponseStreamEventFailed:
-		return r.whole(event.Response)
+		return cmp.Or(r.whole(event.Response), errLastEvent)
 	}
 	return err
 }

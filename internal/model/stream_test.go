@@ -1,9 +1,14 @@
 package model
 
 import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lensreview/lensreview/internal/model/modeltest"
 	"github.com/lensreview/lensreview/review"
@@ -33,6 +38,8 @@ data: {"type":"message_start","message":{"usage":{"input_tokens":5,"cache_read_i
 data: {"type":"content_block_start","index":0,"content_block":{"type":"thinking","thinking":""}}
 
 data: {"type":"ping"}
+
+data: {"type":"of_a_later_version","message":"text"}
 
 data: {"type":"content_block_delta","index":0,"delta":{"type":"signature_delta","signature":"signed"}}
 
@@ -158,6 +165,43 @@ func TestAServerThatIgnoresStream(t *testing.T) {
 		req.OnProgress = func(p Progress) { shown = p.Text }
 		if reply, err := c.Ask(t.Context(), req); err != nil || reply.Content != "whole" || shown != "whole" {
 			t.Errorf("API %d: Ask = %q, %v after showing %q", protocol, reply.Content, err, shown)
+		}
+	}
+}
+
+func TestAStreamThatStaysOpenAfterItsLastEvent(t *testing.T) {
+	for protocol, stream := range map[api]string{
+		responsesAPI: `data: {"type":"response.completed","response":{"status":"completed",` +
+			`"output":[{"content":[{"type":"output_text","text":"whole"}]}]}}`,
+		messagesAPI: `data: {"type":"content_block_start","content_block":{"type":"text","text":"whole"}}` + "\n" +
+			`data: {"type":"message_delta","delta":{"stop_reason":"end_turn"}}` + "\n" +
+			`data: {"type":"message_stop"}`,
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, stream, "\n\n")
+			_ = http.NewResponseController(w).Flush()
+			<-t.Context().Done()
+		}))
+		t.Cleanup(server.Close)
+		c := newClient(t, Config{BaseURL: server.URL})
+		c.provider.dialect.api = protocol
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+		if reply, err := c.Ask(ctx, question()); err != nil || ctx.Err() != nil || reply.Content != "whole" {
+			t.Errorf("API %d: Ask = %q, %v, %v", protocol, reply.Content, err, ctx.Err())
+		}
+		cancel()
+	}
+}
+
+func TestUsageInOtherSpellings(t *testing.T) {
+	want := review.Usage{Requests: 1, InputTokens: 50, CachedTokens: 40, OutputTokens: 9}
+	for _, usage := range []string{
+		`"prompt_tokens":50.0,"completion_tokens":9.0,"cached_tokens":40`,
+		`"input_tokens":10,"output_tokens":9,"cache_read_input_tokens":40`,
+	} {
+		c, _ := scripted(t, raw(200, `{"choices":[{"message":{"content":"{}"}}],"usage":{`+usage+`}}`))
+		if reply, err := c.Ask(t.Context(), question()); err != nil || reply.Usage != want {
+			t.Errorf("%s: %+v, %v", usage, reply.Usage, err)
 		}
 	}
 }
