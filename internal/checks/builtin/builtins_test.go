@@ -97,9 +97,16 @@ func TestASuppressionThatNamesItsRuleIsLeftAlone(t *testing.T) {
 		{"# hadolint ignore=DL3008", "# hadolint ignore=", "hadolint-ignore"},
 		{"# trivy:ignore:AVD-AWS-0089", "# trivy:ignore:*", "trivy-ignore"},
 		{"// ast-grep-ignore: no-alert", "// ast-grep-ignore", "ast-grep-ignore"},
+		{"// lensreview-ignore: js-eval", "// lensreview-ignore", "lensreview-ignore"},
+		{"# nosec hardcoded_password_string", "# nosec because", "nosec"},
+		{"// NOLINT(*-magic-numbers)", "//nolint:errcheck,all", "nolint"},
+		{"//nolint:errcheck,all-caps", "//nolint:errcheck, gosec, all // why", "nolint"},
 	} {
 		checkExamples(t, "suppression", []example{{"a.py", "a " + tt.named + "\nb " + tt.blanket, "2:" + tt.rule}})
 	}
+	checkExamples(t, "suppression", []example{
+		{"a.js", "/* eslint-disable\n  no-console,\n  no-alert */\n/* eslint-disable\n*/", "4:eslint-disable"},
+	})
 }
 
 func TestASuppressionThatWasThereBeforeIsLeftAlone(t *testing.T) {

@@ -176,8 +176,8 @@ func (r *results) reasonToDrop(f *file, h hit) string {
 	case h.line.Kind == diffparse.Context && !r.all && !h.introduced:
 		return NotIntroduced
 	}
-	// A comment that the change itself adds can silence neither a blocking hit nor the report of such a comment.
-	strict := r.blocking || h.blocking || h.rule == ignoreDirective
+	// A comment that the change itself adds cannot silence a blocking hit.
+	strict := r.blocking || h.blocking
 	for _, comment := range []diffparse.Line{h.line, f.line(h.line.New - 1)} {
 		if silences(comment, f.ignoredAt(comment), strict, []string{r.name, h.rule}) {
 			return SilencedByComment

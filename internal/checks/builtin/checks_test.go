@@ -90,8 +90,6 @@ func TestSharedRules(t *testing.T) {
 		{"a new comment beside a blocking rule", "secrets", edit("a.go", "+"+token+ignore+"secrets"), "1:github-pat"},
 		{"a new comment beside another rule", "unicode", edit("a.go", "+"+hidden+ignore+"unicode"), "1:dropped"},
 		{"a string is no comment", "unicode", edit("a.go", "+"+hidden+`"`+ignore+`unicode "`), "1:invisible"},
-		{"our comment cannot hide itself", "suppression", edit("a.go", "+"+ignore+"suppression"),
-			"1:" + ignoreDirective},
 		{"an edit to a silenced line", "suppression", edit("a.py", "-a()  # noqa", "+b()  # noqa", "+c()  # noqa"),
 			"2:noqa 1:dropped"},
 	} {

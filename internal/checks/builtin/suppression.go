@@ -17,7 +17,7 @@ const ignoreDirective = "lensreview-ignore"
 type directive struct {
 	text, rule, tool string
 	// naming matches what follows the text if that names a rule, and its group is the name. It is nil if the directive
-	// cannot name one, and for our own, which would otherwise hide a finding from the review unseen.
+	// cannot name one.
 	naming func() *regexp.Regexp
 }
 
@@ -30,7 +30,10 @@ var (
 	afterEquals = lazy.Regexp(`^(?:-next)?\s*=\s*([\w-]+)`)
 	afterColon  = lazy.Regexp(`^\s*:\s*([\w.-]+)`)
 	bracketed   = lazy.Regexp(`^\s*\[\s*([\w-]+)`)
-	nolint      = lazy.Regexp(`^[:(]\s*([\w-]+)`)
+	nolint      = lazy.Regexp(`^[:(]\s*(\*?[\w-]+)`)
+	bandit      = lazy.Regexp(`^\s*:?\s*([A-Z]+\d+|[a-z]+_[a-z_]+)`)
+	// laterAll matches a list of rules in which "all" is not the first.
+	laterAll = lazy.Regexp(`(?i)^\s*(,\s*[\w/.-]+\s*)*,\s*all($|[\s,)])`)
 )
 
 func directives() []directive {
@@ -47,7 +50,7 @@ func directives() []directive {
 		{"pylint: disable", "pylint-disable", "Pylint", afterEquals},
 		{"type: ignore", "type-ignore", "mypy or Pyright", bracketed},
 		{"pyright: ignore", "type-ignore", "Pyright", bracketed},
-		{"nosec", "nosec", "Bandit or gosec", code},
+		{"nosec", "nosec", "Bandit or gosec", bandit},
 		{"nosemgrep", "nosemgrep", "Semgrep", afterColon},
 		{"nolint", "nolint", "golangci-lint or clang-tidy", nolint},
 		{"nolintnextline", "nolint", "clang-tidy", nolint},
@@ -69,7 +72,7 @@ func directives() []directive {
 		{"coverage ignore", "coverage-ignore", "the coverage report", nil},
 		{"lcov_excl", "coverage-ignore", "LCOV's coverage", nil},
 		{":nocov:", "coverage-ignore", "SimpleCov's coverage", nil},
-		{ignoreDirective, ignoreDirective, "lensreview", nil},
+		{ignoreDirective, ignoreDirective, "lensreview", afterColon},
 	}
 }
 
@@ -80,7 +83,7 @@ func (d directive) namesRule(comment string) bool {
 	}
 	rest, _ := d.cut(comment)
 	m := d.naming().FindStringSubmatch(rest)
-	return m != nil && !strings.EqualFold(m[1], "all")
+	return m != nil && !strings.EqualFold(m[1], "all") && !laterAll().MatchString(rest[len(m[0]):])
 }
 
 func (d directive) advice() string {
@@ -92,9 +95,6 @@ func (d directive) advice() string {
 
 // identity is equal for two comments that silence the same thing, whatever their spacing or explanation.
 func (d directive) identity(comment string) string {
-	if d.rule == ignoreDirective {
-		return d.text + " " + strings.Join(ignoredRules("#"+comment), ",")
-	}
 	rest, _ := d.cut(comment)
 	// A suffix such as -next-line, and the word "file", say how far the directive reaches.
 	return d.text + reach().FindString(rest)
@@ -103,6 +103,9 @@ func (d directive) identity(comment string) string {
 var reach = lazy.Regexp(`^([-_]\w+)*( file\b)?`)
 
 func findSuppressions(f *file) []hit {
+	if f.isProse() {
+		return nil
+	}
 	table := directives()
 	// Count the removed directives, because editing or moving a line that was already silenced silences nothing new.
 	removed := map[string]int{}
@@ -112,10 +115,11 @@ func findSuppressions(f *file) []hit {
 		}
 	}
 	var hits []hit
-	prose := f.isProse()
 	for l := range f.lines() {
 		for d, comment := range suppressions(table, l.Text) {
-			if prose && d.rule != ignoreDirective {
+			// A block comment may name its rules on the next line.
+			isOpen := strings.Contains(l.Text, "/*") && !strings.Contains(comment, "*/")
+			if isOpen && d.namesRule(comment+" "+strings.TrimLeft(f.line(l.New+1).Text, " \t*")) {
 				continue
 			}
 			h := hit{
