@@ -35,7 +35,7 @@ const (
 // one as an [*Error].
 func Parse(text string) (*Diff, error) {
 	text = strings.TrimPrefix(text, "\ufeff")
-	d, err := parse(text)
+	d, err := parse(undash(text))
 	if len(d.Files) == 0 {
 		if bare, ok := unindent(text); ok {
 			return parse(bare)
@@ -44,9 +44,19 @@ func Parse(text string) (*Diff, error) {
 	return d, err
 }
 
+// undash removes the "- " that a signed or forwarded mail puts before a dash, if the diff's first header has it.
+func undash(text string) string {
+	before, _, found := strings.Cut(text, "\n+++ ")
+	header := before[strings.LastIndexByte(before, '\n')+1:]
+	if !found || !strings.HasPrefix(header, "- --- ") || strings.Contains(before, "\n@@") {
+		return text
+	}
+	return strings.ReplaceAll("\n"+text, "\n- -", "\n-")[1:]
+}
+
 // unindent removes the margin of a diff that is indented as a whole, as GNU patch does.
 func unindent(text string) (bare string, ok bool) {
-	m := regexp.MustCompile(`(?m)^([ \t]+)(?:@@ -\d|\*{15})`).FindStringSubmatch(text)
+	m := regexp.MustCompile(`(?m)^([ \tX]+)(?:@@ -\d|\*{15})`).FindStringSubmatch(text)
 	if m == nil {
 		return "", false
 	}
@@ -110,6 +120,8 @@ func (p *parser) header(raw string) {
 		p.fail(p.line, hintCombined, "a merge's combined diff cannot be read")
 	case strings.HasPrefix(line, "*** ") && isContextHeader(p.rest):
 		p.contextFile(line, line != raw)
+	case strings.HasPrefix(line, "Index: ") && strings.HasPrefix(p.rest, "@@ -"):
+		p.openSection().newName = strings.TrimPrefix(line, "Index: ")
 	case strings.HasPrefix(line, "diff "), strings.HasPrefix(line, "Index: "):
 		p.announce(line)
 	case p.announced != nil && normalCommand().MatchString(line) && startsNormalHunk(p.rest):

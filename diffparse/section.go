@@ -108,6 +108,8 @@ func (s *section) paths() (oldPath, newPath string) {
 	created := s.created || from == devNull || s.oldAtEpoch && isOneHunk && s.Hunks[0].OldStart+s.Hunks[0].OldLines == 0
 	deleted := s.deleted || to == devNull || s.newAtEpoch && isOneHunk && s.Hunks[0].NewStart+s.Hunks[0].NewLines == 0
 	switch {
+	case s.gitNames == "" && s.oldName == "":
+		from, to = strings.TrimPrefix(from, "b/"), strings.TrimPrefix(to, "b/")
 	case s.gitNames == "" && from != devNull && to != devNull:
 		from, to = plainPaths(from, to)
 	case s.from == "" && gitOld != gitNew && dropFolder(gitOld) == dropFolder(gitNew):

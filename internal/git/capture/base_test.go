@@ -46,6 +46,25 @@ func TestADoubtfulBaseIsNamed(t *testing.T) {
 	}
 }
 
+func TestAMainLineOfAnotherNameIsNamed(t *testing.T) {
+	for _, tt := range []struct{ ref, branch, want string }{
+		{"upstream/trunk", "feature", "origin/main is behind upstream/trunk"},
+		{"origin/develop", "feature", "origin/main is behind origin/develop"},
+		{"origin/develop", "develop", ""},
+	} {
+		origin := gittest.New(t)
+		commitFile(origin, "first")
+		r := origin.Clone()
+		r.Git("remote", "add", "upstream", "../upstream")
+		r.Git("switch", "-qc", tt.branch)
+		r.Git("update-ref", "refs/remotes/"+tt.ref, commitFile(r, "theirs"))
+		commitFile(r, "mine")
+		if got, _, _ := strings.Cut(strings.Join(take(t, r, Request{}).Notices, ""), ","); got != tt.want {
+			t.Errorf("%s on %s: notices = %q, want %q", tt.ref, tt.branch, got, tt.want)
+		}
+	}
+}
+
 func TestWorkThatIsPushedToAForksDefaultBranchIsNamed(t *testing.T) {
 	upstream := gittest.New(t)
 	commitFile(upstream, "first")
