@@ -52,13 +52,12 @@ func (job formatterJob) check(ctx context.Context, s *Input, root string) (resul
 func (job formatterJob) format(ctx context.Context, root, file, text string) (string, error) {
 	var copied string
 	if strings.Contains(job.command, "COPY") {
-		scratch, err := proc.TempDir(map[string]string{path.Base(file): text})
+		scratch, err := proc.TempDir(withEditorConfigs(root, file, text))
 		if err != nil {
 			return "", err
 		}
 		defer os.RemoveAll(scratch)
-		copied = filepath.Join(scratch, path.Base(file))
-
+		copied = filepath.Join(scratch, file)
 	}
 	dir := job.folder(root, file)
 	args := filled(strings.Fields(job.command)[1:],
@@ -79,6 +78,19 @@ func (job formatterJob) format(ctx context.Context, root, file, text string) (st
 		return "", errors.New("what it printed is not the file")
 	}
 	return string(result.Stdout), nil
+}
+
+// withEditorConfigs returns a file's text with the .editorconfig files above it, by path. A formatter looks for those
+// from the copy that it is given, and not from the folder where it runs.
+func withEditorConfigs(root, file, text string) map[string]string {
+	texts := map[string]string{file: text}
+	for _, dir := range folders(file) {
+		name := path.Join(dir, ".editorconfig")
+		if data, err := os.ReadFile(filepath.Join(root, name)); err == nil {
+			texts[name] = string(data)
+		}
+	}
+	return texts
 }
 
 // unknownArgument matches a program's complaint about its command line.

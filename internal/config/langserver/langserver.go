@@ -98,7 +98,8 @@ var builtin = sync.OnceValue(func() []Server {
 		row("csharp-ls", ".cs:csharp", "*.sln *.csproj", "dotnet tool install -g csharp-ls"),
 		row("OmniSharp --languageserver", ".cs:csharp", "*.sln *.csproj", ""),
 		row("fsautocomplete", ".fs:fsharp .fsi:fsharp .fsx:fsharp", "*.sln *.fsproj",
-			"dotnet tool install -g fsautocomplete"),
+			"dotnet tool install -g fsautocomplete").
+			with(func(s *Server) { s.Options = `{"AutomaticWorkspaceInit":true}` }),
 		row("jdtls", ".java", gradle, ""),
 		row("kotlin-lsp --stdio", ".kt:kotlin .kts:kotlin", gradle, ""),
 		row("sourcekit-lsp", ".swift", "Package.swift", ""),
