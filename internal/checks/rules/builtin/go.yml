@@ -14,6 +14,11 @@ rules:
       (expression_list (call_expression function: (_) @_f arguments: (argument_list . (_) @_s)) @match
         (#eq? @_f "fmt.Sprintf") (#match? @_s "(?is)^\\W*(select .*from|insert into|update .*set|delete from)\\s")
         (#match? @_s "(?i)((=|like) *'?|[(,<>] *')%?%[sv]"))
+      (call_expression function: (selector_expression field: (_) @_m)
+        arguments: (argument_list (call_expression) @match)
+        (#match? @_m "^(Get|Select)(Context)?$") (#match? @match "(?is)^fmt.Sprintf\\W*select\\s.*(=|like) *'?%[sv]"))
+      (expression_list (call_expression) @match
+        (#match? @match "^fmt.Sprintf\\W*(AND|OR|WHERE)\\s.*(=|LIKE) *'(%%)?%[sv]"))
     examples:
       bad: 'func f() { db.Query(fmt.Sprintf("SELECT a FROM t WHERE n = ''%s''", n)) }'
       good: 'func f() { db.Query(fmt.Sprintf("SELECT a FROM %s WHERE n = ?", table), n) }'
@@ -32,6 +37,12 @@ rules:
       (expression_list (binary_expression) @match
         (#match? @match "(?is)^\\W*(select .*from|insert into|update .*set|delete from)\\s")
         (#match? @match "(?i)((=|like) *'?|[(,<>] *')%?[\"`] *[+]\\s*[a-z]"))
+      (call_expression function: (selector_expression field: (_) @_m)
+        arguments: (argument_list (binary_expression) @match)
+        (#match? @_m "^(Get|Select)(Context)?$")
+        (#match? @match "(?is)^\\W*select\\s.*(=|like) *'?[\"`] *[+]\\s*[a-z]"))
+      (expression_list (binary_expression) @match
+        (#match? @match "^\\W*(AND|OR|WHERE)\\s.*(=|LIKE) *'%?[\"`] *[+]\\s*[a-z]"))
     examples:
       bad: 'func f() { db.Exec("DELETE FROM t WHERE id = " + id) }'
       good: 'func f() { db.Exec("DELETE FROM t " + "WHERE id = ?", id) }'

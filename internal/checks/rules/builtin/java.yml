@@ -5,15 +5,20 @@ rules:
     category: injection
     message: 'A query is built from strings'
     fix: 'Pass the values as parameters.'
-    when: '(?i)select|insert|update|delete|where'
+    when: '(?i)select|insert|update|delete|where|\b(and|or) '
     query: |
       (method_invocation name: (_) @_m arguments: (argument_list . [(binary_expression) (method_invocation)] @match)
         (#match? @_m "^(execute(Query|Update)?|prepare(Statement|Call)|create(Native)?Query|query(For\\w+)?)$")
         (#match? @match "(?i:((=|like) *'?|[(,<>] *')%?)(\"\\s*[+]\\s*[a-z]|%s)"))
       ([(variable_declarator value: [(binary_expression) (method_invocation)] @match)
-        (assignment_expression right: [(binary_expression) (method_invocation)] @match)]
+        (assignment_expression right: [(binary_expression) (method_invocation)] @match)
+        (return_statement [(binary_expression) (method_invocation)] @match)]
         (#match? @match "(?is)^(String.format)?\\W*(select .*from|insert into|update .*set|delete from)\\s")
         (#match? @match "(?i:((=|like) *'?|[(,<>] *')%?)(\"\\s*[+]\\s*[a-z]|%s)"))
+      (method_invocation name: (_) @_m arguments: (argument_list . (binary_expression) @match) (#eq? @_m "update")
+        (#match? @match "(?s)^\"(?i:(insert|update|delete)\\s.*(= *'?|[(,] *'))\"\\s*[+]\\s*[a-z]"))
+      (assignment_expression operator: "+=" right: (binary_expression) @match
+        (#match? @match "^\\W*(AND|OR|WHERE)\\s.*(=|LIKE) *'%?\"\\s*[+]\\s*[a-z]"))
     examples:
       bad: 'class A { void f() { s.executeQuery("SELECT a FROM t WHERE id = " + id); } }'
       good: 'class A { void f() { c.prepareStatement("SELECT a FROM " + TABLE + " WHERE id = ?"); } }'
@@ -28,9 +33,10 @@ rules:
       (method_invocation object: (_) @_o name: (_) @_m arguments: (argument_list . (_) @_a)
         (#match? @_o "(Runtime.getRuntime[(][)]|^runtime|^rt)$") (#eq? @_m "exec")
         (#match? @_a "^(String.format[(]|\".*\"(\\s*[+]|[.]formatted[(])|[\\w.]+\\s*[+])")) @match
-      ([(argument_list (string_literal) @_sh . (string_literal) @_c . (binary_expression) @match)
-        (array_initializer (string_literal) @_sh . (string_literal) @_c . (binary_expression) @match)]
-        (#match? @_sh "sh\"$") (#eq? @_c "\"-c\""))
+      ([(argument_list (string_literal) @_sh . (string_literal) @_c . (_) @match)
+        (array_initializer (string_literal) @_sh . (string_literal) @_c . (_) @match)]
+        (#match? @_sh "sh\"$") (#eq? @_c "\"-c\"")
+        (#match? @match "^(String.format[(]|\".*\"(\\s*[+]|[.]formatted[(])|[\\w.()]+\\s*[+])"))
     examples:
       bad: 'class A { void f() { Runtime.getRuntime().exec("ping " + host); } }'
       good: 'class A { void f() { Runtime.getRuntime().exec(new String[] {"ping", host}); } }'

@@ -8,7 +8,7 @@ rules:
     when: '\beval\b'
     query: |
       (call_expression function: (_) @_f arguments: (arguments . (_) @_a)
-        (#match? @_f "^((window|globalThis|global|self)[.])?eval$") (#not-match? @_a "^([\"'][^+]*|`[^$]*`)$")) @match
+        (#match? @_f "^((window|globalThis|global|self)[.])?eval$") (#not-match? @_a "^([\"'][^+]*|`[^$`]*`)$")) @match
     examples:
       bad: 'eval(input)'
       good: 'eval("1")'
@@ -18,11 +18,11 @@ rules:
     category: injection
     message: 'Text is run as code'
     fix: 'Parse the data, or look the name up in a table.'
-    when: '\bFunction\('
+    when: '\bFunction *\('
     query: |
       ([(new_expression constructor: (identifier) @_f arguments: (arguments (_) @_a .))
         (call_expression function: (identifier) @_f arguments: (arguments (_) @_a .))] @match
-        (#eq? @_f "Function") (#not-match? @_a "^([\"'][^+]*|`[^$]*`)$"))
+        (#eq? @_f "Function") (#not-match? @_a "^([\"'][^+]*|`[^$`]*`)$"))
     examples:
       bad: 'new Function("a", body)'
       good: 'new Function("return this")'
@@ -32,16 +32,22 @@ rules:
     category: injection
     message: 'A query is built from strings'
     fix: 'Pass the values as parameters.'
-    when: '(?i)select|insert|update|delete|where'
+    when: '(?i)select|insert|update|delete|where|\b(and|or) '
     query: |
-      (call_expression function: (member_expression property: (_) @_m)
-        arguments: (arguments . [(template_string) (binary_expression)] @match)
-        (#match? @_m "^(query|execute|exec|raw|whereRaw|prepare|run|get|all|[$](query|execute)RawUnsafe)$")
-        (#match? @match "(?is)(select|insert|update|delete) .*((=|like) *'?|[(,<>] *')%?([$][{]|[\"'] *[+]\\s*[a-z])"))
+      (call_expression function: (_) @_f arguments: (arguments . [(template_string) (binary_expression)] @match)
+        (#match? @_f "(^|[.])(query|execute|exec|raw|prepare|run|get|all|[$](query|execute)RawUnsafe)$")
+        (#match? @match "(?is)(select|insert|update|delete)\\s")
+        (#match? @match "(?i)((=|like|\\s[<>]) *'?|[(,<>] *')%?([$][{]|[\"'`] *[+]\\s*[a-z])"))
+      (call_expression function: (_) @_f arguments: (arguments . [(template_string) (binary_expression)] @match)
+        (#match? @_f "([wW]here|having)Raw$") (#match? @match "(?i)(=|like) *'%?([$][{]|[\"`] *[+]\\s*[a-z])"))
       ([(variable_declarator value: [(template_string) (binary_expression)] @match)
-        (assignment_expression right: [(template_string) (binary_expression)] @match)]
-        (#match? @match "(?is)^\\W*(select .*from|insert into|update .*set|delete from)\\s")
-        (#match? @match "(?i)((=|like) *'?|[(,<>] *')%?([$][{]|[\"'] *[+]\\s*[a-z])"))
+        (assignment_expression right: [(template_string) (binary_expression)] @match)
+        (pair value: [(template_string) (binary_expression)] @match)
+        (return_statement [(template_string) (binary_expression)] @match)]
+        (#match? @match "(?is)^\\W*(select\\s.*from|insert into|update .*set|delete from)\\s")
+        (#match? @match "(?i)((=|like|\\s[<>]) *'?|[(,<>] *')%?([$][{]|[\"'`] *[+]\\s*[a-z])"))
+      (augmented_assignment_expression right: [(template_string) (binary_expression)] @match
+        (#match? @match "^\\W*(AND|OR|WHERE)\\s.*(=|LIKE) *'%?([$][{]|[\"`] *[+]\\s*[a-z])"))
     examples:
       bad: 'db.query(`SELECT a FROM t WHERE id = ${id}`)'
       good: 'db.query(sql`SELECT a FROM t WHERE id = ${id}`)'
@@ -109,14 +115,14 @@ rules:
     category: injection
     message: 'Built text is written as HTML'
     fix: 'Set textContent, or sanitise the values.'
-    when: 'HTML|document\.write'
+    when: 'HTML|html|document\.write'
     query: |
       ([(assignment_expression left: (_) @_to right: (_) @_v)
         (augmented_assignment_expression left: (_) @_to right: (_) @_v)
         (pair key: (_) @_to value: (_) @_v)
         (call_expression function: (_) @_to arguments: (arguments (_) @_v .))] @match
-        (#match? @_to "([.\"'](inner|outer)HTML\\W*|[.]insertAdjacentHTML|^document[.]write(ln)?|^__html)$")
-        (#match? @_v "(?s)^`.*[$][{]|^[\"'].*[\"']\\s*[+]\\s*[\\w$(]|^[\\w$.]+\\s*[+]\\s*[\"'`]|[\"'][.]concat[(]")
+        (#match? @_to "([.\"'](inner|outer)HTML\\W*|AdjacentHTML|^document[.]write(ln)?|^__html|^[$].*[.]html)$")
+        (#match? @_v "(?s)`[^`]*[$][{]|[\"'`]\\s*[+]\\s*[\\w$(]|[\\w$)\\]]\\s*[+]\\s*[\"'`]|[\"'][.]concat[(]")
         (#not-match? @_v "(?i)escape|saniti"))
     examples:
       bad: 'el.innerHTML = `<b>${name}</b>`'

@@ -8,7 +8,8 @@ rules:
     when: '(eval|exec)\('
     query: |
       (call function: (_) @_f arguments: (argument_list) @_args (#match? @_f "^(builtins[.])?(eval|exec)$")
-        (#match? @_args "request[.]|input[(]|argv|^[(](f[\"']|[\"'][^\"']*[\"']( *[+%] *[\\w(]|[.]format[(]))")) @match
+        (#match? @_args "request[.]|input[(]|argv|^[(]([fF][\"']|[\"'][^\"']*[\"']( *[+%] *[\\w(]|[.]format[(]))"))
+        @match
     examples:
       bad: 'eval(request.args["x"])'
       good: 'ast.literal_eval(request.args["x"])'
@@ -18,18 +19,26 @@ rules:
     category: injection
     message: 'A query is built from strings'
     fix: 'Pass the values as parameters.'
-    when: '(?i)select|insert|update|delete|where|execute'
+    when: '(?i)select|insert|update|delete|where|\b(and|or) |execute'
     query: |
       (call function: (_) @_m arguments: (argument_list .
         [(string (interpolation)) (concatenated_string (string (interpolation))) (binary_operator)
           (call function: (attribute object: (string)))] @match)
-        (#match? @_m "[.](execute(many|script)?|raw|read_sql(_query)?)$|^((sa|sqlalchemy)[.])?text$")
-        (#match? @match "(?i)((=|like) *'?|[(,<>] *')%?([{]|[\"'] *[+]\\s*[a-z])"))
-      (assignment right:
-        [(string (interpolation)) (concatenated_string (string (interpolation))) (binary_operator)
-          (call function: (attribute object: (string)))] @match
-        (#match? @match "(?is)^f?\\W*(select .*from|insert into|update .*set|delete from)\\s")
-        (#match? @match "(?i)((=|like) *'?|[(,<>] *')%?([{]|[\"'] *[+]\\s*[a-z])"))
+        (#match? @_m "[.](execute(many|script)?|raw|read_sql(_query)?)$|conn\\w*[.]fetch|^((sa|sqlalchemy)[.])?text$")
+        (#match? @match "(?i)((=|like|\\s[<>]) *'?|[(,<>] *')%?([{]|[\"'] *[+]\\s*[a-z])"))
+      ([(assignment right:
+          [(string (interpolation)) (concatenated_string (string (interpolation))) (binary_operator)
+          (call function: (attribute object: (string)))] @match)
+        (return_statement
+          [(string (interpolation)) (concatenated_string (string (interpolation))) (binary_operator)
+          (call function: (attribute object: (string)))] @match)
+        (parenthesized_expression
+          [(string (interpolation)) (concatenated_string (string (interpolation))) (binary_operator)
+          (call function: (attribute object: (string)))] @match)]
+        (#match? @match "(?is)^f?\\W*(select\\s.*from|insert into|update .*set|delete from)\\s")
+        (#match? @match "(?i)((=|like|\\s[<>]) *'?|[(,<>] *')%?([{]|[\"'] *[+]\\s*[a-z])"))
+      (augmented_assignment right: (_) @match
+        (#match? @match "^f?\\W*(AND|OR|WHERE)\\s.*(=|LIKE) *'%?([{]|\" *[+]\\s*[a-z])"))
     examples:
       bad: 'db.execute(f"SELECT a FROM t WHERE id = {id}")'
       good: 'db.execute("SELECT a FROM t WHERE id = ?", [id])'
@@ -44,7 +53,9 @@ rules:
       (call function: (_) @_m arguments: (argument_list . (binary_operator left: (_) @_s operator: "%") @match)
         (#match? @_m "[.](execute(many|script)?|raw|read_sql(_query)?)$|^((sa|sqlalchemy)[.])?text$")
         (#match? @_s "(?i)((=|like) *'?|[(,<>] *')%?%([(]\\w+[)])?s"))
-      (assignment right: (binary_operator left: (_) @_s operator: "%") @match
+      ([(assignment right: (binary_operator left: (_) @_s operator: "%") @match)
+        (return_statement (binary_operator left: (_) @_s operator: "%") @match)
+        (parenthesized_expression (binary_operator left: (_) @_s operator: "%") @match)]
         (#match? @_s "(?is)^\\W*(select .*from|insert into|update .*set|delete from)\\s")
         (#match? @_s "(?i)((=|like) *'?|[(,<>] *')%?%([(]\\w+[)])?s"))
     examples:
@@ -56,7 +67,7 @@ rules:
     category: injection
     message: 'A shell command is built from strings'
     fix: 'Run the program with a list of arguments, and no shell.'
-    when: 'shell *= *True|getoutput|getstatusoutput|subprocess_shell'
+    when: 'shell *= *True|getoutput|getstatusoutput|subprocess_shell|-l?c\b'
     query: |
       ((call arguments: (argument_list .
         [(string (interpolation)) (concatenated_string (string (interpolation))) (binary_operator)
@@ -66,6 +77,11 @@ rules:
         [(string (interpolation)) (concatenated_string (string (interpolation))) (binary_operator)
           (call function: (attribute object: (string)))])
         (#match? @_f "^(subprocess[.]get(status)?output|asyncio[.]create_subprocess_shell)$")) @match
+      ((call arguments: (argument_list
+        (keyword_argument name: (_) @_k value: [(string (interpolation)) (binary_operator)])))
+        @match (#eq? @_k "args") (#match? @match "(?s)^(subprocess|sp)[.].*shell *= *True"))
+      (list (string) @_sh . (string) @_c . [(string (interpolation)) (binary_operator)] @match
+        (#match? @_sh "^.(/bin/)?(ba)?sh.$") (#match? @_c "^.-l?c.$"))
     examples:
       bad: 'subprocess.run(f"cat {name}", shell=True)'
       good: 'subprocess.run("make clean", shell=True)'
@@ -90,13 +106,14 @@ rules:
     category: crypto
     message: 'Certificates are not checked'
     fix: 'Leave the check on, and trust the private authority if there is one.'
-    when: 'verify *= *False|CERT_NONE|_unverified_context'
+    when: '(verify|ssl) *= *False|CERT_NONE|_unverified_context'
     query: |
       (call function: (_) @_f arguments: (argument_list (keyword_argument name: (_) @_k value: (false)))
         (#match? @_f "(?i)(^(requests|httpx)|session|client)[.]") (#eq? @_k "verify")) @match
       ((assignment) @match
         (#match? @match "(?i)^\\S*(session[.]verify *= *False|[.]verify_mode *= *(ssl[.])?CERT_NONE)$"))
       ((attribute) @match (#eq? @match "ssl._create_unverified_context"))
+      ((call) @match (#match? @match "^[\\w.]*(TCPConnector|PoolManager)[(][^()]*(ssl *= *False|CERT_NONE)"))
     examples:
       bad: 'requests.get(url, verify=False)'
       good: 'requests.get(url, verify=bundle)'
@@ -221,6 +238,8 @@ rules:
         (boolean_operator left: (boolean_operator left: (comparison_operator) operator: "or" right: (string)))
         (parenthesized_expression (boolean_operator left: (comparison_operator) operator: "or"
         right: (string)))] @match)
+      (conditional_expression . (_) .
+        (boolean_operator left: (comparison_operator) operator: "or" right: (string)) @match)
     examples:
       bad: |
         if a == "x" or "y":

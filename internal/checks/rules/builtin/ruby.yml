@@ -9,8 +9,8 @@ rules:
     query: |
       (call method: (_) @_m arguments: (argument_list . [(string (interpolation)) (binary left: (string))
           (binary left: (binary left: (string)))] @match)
-        (#any-of? @_m "where" "find_by" "find_by_sql" "execute" "exec_query" "select_all" "order" "having" "joins")
-        (#match? @match "(?i)params|(=|like|[(,]) *'%?(#[{]|\" *[+])"))
+        (#match? @_m "^(where|not|find_by(_sql)?|execute|exec_query|select_all|order|having|joins)$")
+        (#match? @match "(?i)params|(=|like|[(,]) *'%?(#[{]|\" *[+])|= #[{][a-z_.]+[}][^.]"))
     examples:
       bad: 'User.where("name = ''#{name}''")'
       good: 'User.where("name = ?", name)'

@@ -40,7 +40,7 @@ rules:
     when: 'danger_accept'
     query: |
       (call_expression function: (field_expression field: (_) @match) arguments: (_) @_a
-        (#match? @match "^danger_accept_invalid") (#eq? @_a "(true)"))
+        (#match? @match "^danger_accept_invalid") (#match? @_a "^[(]\\s*true,?\\s*[)]$"))
     examples:
       bad: 'fn f() { b.danger_accept_invalid_certs(true); }'
       good: 'fn f() { b.danger_accept_invalid_certs(insecure); }'
