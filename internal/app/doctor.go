@@ -15,6 +15,7 @@ import (
 	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/git/capture"
+	"github.com/lensreview/lensreview/internal/git/hooks"
 	"github.com/lensreview/lensreview/internal/sys/proc"
 	"github.com/lensreview/lensreview/internal/workspace"
 )
@@ -55,6 +56,11 @@ func (e *Env) Doctor(ctx context.Context) []Diagnosis {
 	var all diagnoses
 	all.models(ctx, e)
 	all.policy(e)
+	if repo, err := capture.Open(e.Dir); err == nil {
+		if err := hooks.Idle(ctx, repo); err != nil {
+			all.failed("hooks", Broken, err)
+		}
+	}
 	all.programs(ctx, e)
 	return all
 }

@@ -94,8 +94,10 @@ func (c *client) initialize(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.capabilities = map[string]json.RawMessage{}
-	maps.Copy(c.capabilities, result.Capabilities)
+	if result.Capabilities == nil {
+		return errors.New("it did not answer as a language server does")
+	}
+	c.capabilities = result.Capabilities
 	return c.notify(ctx, "initialized", object("{}"))
 }
 

@@ -59,7 +59,7 @@ func quoted(program string) string { return "'" + strings.ReplaceAll(program, "'
 // InstallGit adds a pre-commit and a pre-push hook that run the program, and returns the files that it wrote. Existing
 // hooks keep running. Where husky, lefthook or pre-commit writes git's hooks, ours go where it does not overwrite them.
 func InstallGit(ctx context.Context, repo *capture.Repo, program string) (files []string, err error) {
-	dir, err := repo.Git(ctx, nil, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	dir, err := folder(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +87,11 @@ func InstallGit(ctx context.Context, repo *capture.Repo, program string) (files 
 		_, err = repo.Git(ctx, nil, "config", "--local", programKey, in.program)
 	}
 	return in.written, err
+}
+
+// folder returns where git looks for hooks.
+func folder(ctx context.Context, repo *capture.Repo) (string, error) {
+	return repo.Git(ctx, nil, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 }
 
 // installer holds the state of one installation.
