@@ -96,10 +96,7 @@ func (l Language) Parse(text string) (*Tree, error) {
 	}
 	t := &Tree{Language: l, Broken: parsed.RootNode().HasError(), text: text, native: parsed}
 	t.cleanup = runtime.AddCleanup(t, (*sitter.Tree).Close, parsed)
-	cursor := parsed.Walk()
-	defer cursor.Close()
-	b := builder{grammar: g, tree: t, cursor: cursor, line: 1, nodes: make([]Node, parsed.RootNode().DescendantCount())}
-	t.Root = b.build(nil)
+	t.Root = g.copyNodes(t)
 	return t, nil
 }
 
@@ -129,52 +126,4 @@ func (g *grammar) parse(text []byte) (*sitter.Tree, error) {
 		return tree, nil
 	}
 	return nil, ErrOverBudget
-}
-
-// builder copies a native tree into Nodes, which can then be read with no call into C.
-type builder struct {
-	*grammar
-	tree   *Tree
-	cursor *sitter.TreeCursor
-	nodes  []Node
-	// line is the line of the byte at offset.
-	offset, line int
-}
-
-func (b *builder) build(parent *Node) *Node {
-	if len(b.nodes) == 0 {
-		b.nodes = make([]Node, 64)
-	}
-	n, from := &b.nodes[0], b.cursor.Node()
-	b.nodes = b.nodes[1:]
-	*n = Node{Kind: "ERROR", Named: true, Field: b.fields[b.cursor.FieldId()], Parent: parent, tree: b.tree}
-	n.Start = int(from.StartByte())
-	n.End = int(from.EndByte())
-	if id := int(from.KindId()); id < len(b.kinds) {
-		n.Kind, n.Named = b.kinds[id], b.named[id]
-	}
-	n.Line = b.lineAt(n.Start)
-	if b.cursor.GotoFirstChild() {
-		for more := true; more; more = b.cursor.GotoNextSibling() {
-			n.Children = append(n.Children, b.build(n))
-		}
-		b.cursor.GotoParent()
-	}
-	n.EndLine = b.lineAt(max(n.Start, n.End-1))
-	return n
-}
-
-func (b *builder) lineAt(offset int) int {
-	text := b.tree.text
-	for ; b.offset < offset; b.offset++ {
-		if text[b.offset] == '\n' {
-			b.line++
-		}
-	}
-	for ; b.offset > offset; b.offset-- {
-		if text[b.offset-1] == '\n' {
-			b.line--
-		}
-	}
-	return b.line
 }
