@@ -266,6 +266,10 @@ func (r resolver) member(declarations []Declared, name string, hops int) []Decla
 // distinctive.
 func (r resolver) methodInSight(f *parsedFile, u syntax.Use) []Declared {
 	distinctive := isDistinctive(u.Name)
+	if t := r.traced; t.File != "" &&
+		(t.Kind != syntax.Method || !distinctive && !isNamedAfter(u.Receiver.Name, t.Owner)) {
+		return nil // whichever method fits, it is not the traced symbol
+	}
 	modules := []string{f.module()}
 	if distinctive || f.language != syntax.Go {
 		modules = r.importedBy(f, modules, mostHops)
