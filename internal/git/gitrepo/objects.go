@@ -10,28 +10,43 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 )
 
 // objectStore reads loose and packed objects. It stands in for go-git's own
-// storage, which loads and checks every pack's whole index before its first read.
+// storage, which loads and checks every pack's whole index before its first read. Any number of objects can be
+// read at once.
 type objectStore struct {
 	roots []string
 
+	// mu guards dirs and packs, whose elements never change.
 	mu    sync.Mutex
 	dirs  []string // the roots and their alternates
 	packs []*pack
-	bases baseCache
+
+	// lastHit is the index of the pack to search first.
+	lastHit atomic.Int64
+	bases   baseCache
 }
 
 func (r *Repo) alternatesFromEnv() []string {
 	return filepath.SplitList(r.env("GIT_ALTERNATE_OBJECT_DIRECTORIES"))
 }
 
+// places returns where objects are, as of the last refresh.
+func (s *objectStore) places() (packs []*pack, dirs []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.packs, s.dirs
+}
+
 // refresh opens the packs that have appeared since the last call.
 func (s *objectStore) refresh() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.dirs = slices.Clone(s.roots)
 	for i := 0; i < len(s.dirs); i++ {
 		dir := s.dirs[i]
@@ -59,8 +74,6 @@ func (s *objectStore) refresh() error {
 }
 
 func (s *objectStore) read(id plumbing.Hash, limit int64) (object, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	o, err := s.find(id, limit)
 	if errors.Is(err, plumbing.ErrObjectNotFound) {
 		err = s.refresh()
@@ -77,18 +90,22 @@ func (s *objectStore) read(id plumbing.Hash, limit int64) (object, error) {
 }
 
 func (s *objectStore) find(id plumbing.Hash, limit int64) (object, error) {
-	for i, p := range s.packs {
+	packs, dirs := s.places()
+	first := int(s.lastHit.Load())
+	for i := range packs {
+		at := (first + i) % len(packs)
+		p := packs[at]
 		offset, err := p.offsetOf(id)
 		if err != nil {
 			return object{}, err
 		}
 		if offset > 0 {
-			s.packs[0], s.packs[i] = p, s.packs[0] // search this pack first next time
+			s.lastHit.Store(int64(at))
 			return p.read(offset, limit, 0)
 		}
 	}
 	name := id.String()
-	for _, dir := range s.dirs {
+	for _, dir := range dirs {
 		if o, err := readLoose(filepath.Join(dir, name[:2], name[2:]), limit); !errors.Is(err, fs.ErrNotExist) {
 			return o, err
 		}
@@ -121,20 +138,19 @@ func readLoose(name string, limit int64) (object, error) {
 
 // withPrefix returns the ids that start with at least two hex digits.
 func (s *objectStore) withPrefix(prefix string) ([]string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if err := s.refresh(); err != nil {
 		return nil, err
 	}
 	var ids []string
-	for _, p := range s.packs {
+	packs, dirs := s.places()
+	for _, p := range packs {
 		packed, err := p.startingWith(plumbing.NewHash(prefix[:2])[0])
 		if err != nil {
 			return nil, err
 		}
 		ids = append(ids, packed...)
 	}
-	for _, dir := range s.dirs {
+	for _, dir := range dirs {
 		files, _ := os.ReadDir(filepath.Join(dir, prefix[:2])) // there need not be any
 		for _, file := range files {
 			ids = append(ids, prefix[:2]+file.Name())

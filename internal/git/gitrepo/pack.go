@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
@@ -20,16 +21,18 @@ const (
 	idSize         = 20
 	packIndexMagic = "\xfftOc\x00\x00\x00\x02"
 	packIndexHead  = int64(len(packIndexMagic) + 256*4)
+	// idsAtOnce is how many ids a search reads in one piece.
+	idsAtOnce = 128
 )
 
 // pack is a pack file, whose index is searched on disk. The garbage collector closes its files.
 type pack struct {
-	name    string
-	index   *os.File
-	starts  [257]int64 // where the ids with each first byte begin
-	scanner *packfile.Scanner
-	bases   *baseCache
-	window  [128 * idSize]byte
+	name   string
+	index  *os.File
+	starts [257]int64 // where the ids with each first byte begin
+	// scanners holds a *packfile.Scanner for each read that is under way.
+	scanners sync.Pool
+	bases    *baseCache
 }
 
 func openPack(name string, bases *baseCache) (*pack, error) {
@@ -41,10 +44,8 @@ func openPack(name string, bases *baseCache) (*pack, error) {
 	if err != nil {
 		return nil, errors.Join(err, index.Close())
 	}
-	p := &pack{
-		name: name, index: index, bases: bases,
-		scanner: packfile.NewScanner(io.NewSectionReader(data, 0, math.MaxInt64)),
-	}
+	p := &pack{name: name, index: index, bases: bases}
+	p.scanners.New = func() any { return packfile.NewScanner(io.NewSectionReader(data, 0, math.MaxInt64)) }
 	head, err := p.indexBytes(0, packIndexHead)
 	if err != nil {
 		return nil, err
@@ -59,16 +60,16 @@ func openPack(name string, bases *baseCache) (*pack, error) {
 	return p, nil
 }
 
-// indexBytes returns part of the index, which is valid until the next call.
 func (p *pack) indexBytes(offset, size int64) ([]byte, error) {
-	_, err := p.index.ReadAt(p.window[:size], offset)
-	return p.window[:size], err
+	data := make([]byte, size)
+	_, err := p.index.ReadAt(data, offset)
+	return data, err
 }
 
 // offsetOf returns where an object is in the pack, or 0.
 func (p *pack) offsetOf(id plumbing.Hash) (int64, error) {
 	low, high := p.starts[id[0]], p.starts[int(id[0])+1]
-	for (high-low)*idSize > int64(len(p.window)) {
+	for high-low > idsAtOnce {
 		middle := (low + high) / 2
 		found, err := p.indexBytes(packIndexHead+middle*idSize, idSize)
 		if err != nil {
@@ -111,25 +112,16 @@ func (p *pack) startingWith(first byte) ([]string, error) {
 // read returns the object at offset, which is depth links into a chain of deltas.
 func (p *pack) read(offset, limit int64, depth int) (object, error) {
 	const maxDepth = 10_000
-	if o, ok := p.bases.objects[packed{p, offset}]; ok && int64(len(o.data)) <= limit {
+	if o, ok := p.bases.get(packed{p, offset}); ok && int64(len(o.data)) <= limit {
 		return o, nil
 	}
-	header, err := p.scanner.SeekObjectHeader(offset)
-	switch {
-	case err != nil:
-		return object{}, err
-	case depth > maxDepth:
+	if depth > maxDepth {
 		return object{}, errors.New("deltas form a circle")
-	case header.Length > limit && !header.Type.IsDelta():
-		var first prefixWriter
-		_, _, _ = p.scanner.NextObject(&first) // first returns an error once it has enough
-		return object{data: first}, ErrTooLarge
 	}
-	data := bytes.NewBuffer(make([]byte, 0, min(header.Length, MaxFileSize)))
-	if _, _, err := p.scanner.NextObject(data); err != nil {
-		return object{}, err
+	header, o, err := p.inflate(offset, limit)
+	if err != nil {
+		return o, err
 	}
-	o := object{header.Type.String(), data.Bytes()}
 	if header.Type.IsDelta() {
 		o, err = p.applyDelta(header, o.data, depth)
 		if err != nil {
@@ -143,6 +135,26 @@ func (p *pack) read(offset, limit int64, depth int) (object, error) {
 		p.bases.add(packed{p, offset}, o)
 	}
 	return o, nil
+}
+
+// inflate returns what is stored at offset: an object, or a delta.
+func (p *pack) inflate(offset, limit int64) (*packfile.ObjectHeader, object, error) {
+	scanner := p.scanners.Get().(*packfile.Scanner)
+	defer p.scanners.Put(scanner)
+	header, err := scanner.SeekObjectHeader(offset)
+	if err != nil {
+		return nil, object{}, err
+	}
+	if header.Length > limit && !header.Type.IsDelta() {
+		var first prefixWriter
+		_, _, _ = scanner.NextObject(&first) // first returns an error once it has enough
+		return nil, object{data: first}, ErrTooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, min(header.Length, MaxFileSize)))
+	if _, _, err := scanner.NextObject(data); err != nil {
+		return nil, object{}, err
+	}
+	return header, object{header.Type.String(), data.Bytes()}, nil
 }
 
 func (p *pack) applyDelta(header *packfile.ObjectHeader, delta []byte, depth int) (o object, err error) {
@@ -171,12 +183,22 @@ type packed struct {
 
 // baseCache keeps the objects that deltas were applied to, because nearby objects often share a base.
 type baseCache struct {
+	mu      sync.Mutex
 	objects map[packed]object
 	size    int
 }
 
+func (c *baseCache) get(at packed) (object, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	o, ok := c.objects[at]
+	return o, ok
+}
+
 func (c *baseCache) add(at packed, o object) {
 	const capacity = 32 << 20
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.size += len(o.data)
 	if c.objects == nil || c.size > capacity {
 		c.objects, c.size = map[packed]object{}, len(o.data)
