@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/checks/builtin"
 	"github.com/lensreview/lensreview/internal/checks/rules"
+	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/config/folder"
 	"github.com/lensreview/lensreview/internal/git/capture"
 	"github.com/lensreview/lensreview/internal/secret"
@@ -39,6 +40,8 @@ type Request struct {
 	All bool
 	// Chosen holds the user's choices, such as the models and the number of attempts.
 	Chosen review.Options
+	// Trees, unless it is nil, shares the parses of the changed files.
+	Trees *syntax.Trees
 	// Notify, unless it is nil, is told if the previous round or the committed receipt cannot be used.
 	Notify func(string)
 }
@@ -56,7 +59,7 @@ func Options(ctx context.Context, w *workspace.Workspace, s *workspace.Snapshot,
 	opts.Repository = s.Texts
 	opts.Mask = s.Masker.Text
 	var err error
-	opts.Checks, err = runBuiltin(ctx, s, req.All)
+	opts.Checks, err = runBuiltin(ctx, s, req)
 	if err == nil {
 		recall(ctx, &opts, w, s, req)
 	}
@@ -114,7 +117,7 @@ func Run(ctx context.Context, w *workspace.Workspace, s *workspace.Snapshot, all
 }
 
 // runBuiltin runs the checks that need no outside program.
-func runBuiltin(ctx context.Context, s *workspace.Snapshot, all bool) ([]review.CheckResult, error) {
+func runBuiltin(ctx context.Context, s *workspace.Snapshot, req Request) ([]review.CheckResult, error) {
 	var commits []capture.Commit
 	if !s.Target.Scan {
 		var err error
@@ -122,7 +125,7 @@ func runBuiltin(ctx context.Context, s *workspace.Snapshot, all bool) ([]review.
 			return nil, err
 		}
 	}
-	in := builtin.Input{Change: s.Raw().Change, Masked: s.Change, Masker: s.Masker, All: all}
+	in := builtin.Input{Change: s.Raw().Change, Masked: s.Change, Masker: s.Masker, All: req.All}
 	for _, commit := range commits {
 		diff, err := s.Raw().CommitDiff(ctx, commit)
 		if err != nil {
@@ -135,8 +138,8 @@ func runBuiltin(ctx context.Context, s *workspace.Snapshot, all bool) ([]review.
 		// With no change, no configuration has been edited.
 		results = slices.DeleteFunc(results, func(r review.CheckResult) bool { return r.Tool == "scanner-config" })
 	}
-	return append(results,
-		builtin.Rules(ctx, in, rules.Input{ReadOld: s.UnmaskedOld, Paths: s.Paths, Team: ruleFolders(s)})), ctx.Err()
+	structure := rules.Input{ReadOld: s.UnmaskedOld, Paths: s.Paths, Team: ruleFolders(s), Trees: req.Trees}
+	return append(results, builtin.Rules(ctx, in, structure)), ctx.Err()
 }
 
 // ruleFolders returns the folders of the team's structural rules. Later ones win.

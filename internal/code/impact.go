@@ -142,7 +142,7 @@ type changed struct {
 func (p *Project) changedSymbols(f *diffparse.File) (all []changed) {
 	now, _ := p.parse(f.NewPath) // a file that cannot be parsed has no symbols
 	text, _ := p.snapshot.UnmaskedOld(f.OldPath)
-	before, _ := parseText(f.OldPath, text)
+	before, _ := parseText(p.Trees, f.OldPath, text)
 	is := reachable(f.NewPath, now.outline)
 	was := reachable(f.OldPath, before.outline)
 	touched := touchedLines(f, was, is)

@@ -56,6 +56,8 @@ func (b *Basis) note(format string, args ...any) {
 type Project struct {
 	// Servers is nil where no language server may be asked.
 	Servers *Servers
+	// Trees is nil unless the parses of some files are shared with other readers.
+	Trees *syntax.Trees
 
 	root   string
 	masker func() *secret.Masker
@@ -222,19 +224,19 @@ func (p *Project) parse(name string) (parsed, error) {
 		if err != nil {
 			return parsed{}, err
 		}
-		return parseText(name, text)
+		return parseText(p.Trees, name, text)
 	}))
 	return once.(func() (parsed, error))()
 }
 
 // OutlineOf returns the symbols of a file's text, or nil if it cannot be parsed. It needs no repository.
 func OutlineOf(name, text string) syntax.Outline {
-	p, _ := parseText(name, text)
+	p, _ := parseText(nil, name, text)
 	return p.outline
 }
 
-func parseText(name, text string) (parsed, error) {
-	tree, err := syntax.Parse(name, text)
+func parseText(trees *syntax.Trees, name, text string) (parsed, error) {
+	tree, err := trees.Parse(name, text)
 	if err != nil {
 		return parsed{}, err
 	}

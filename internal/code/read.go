@@ -65,7 +65,7 @@ func (p *Project) SymbolAtBase(file, name string) (Reading, error) {
 	if !ok {
 		return Reading{}, fmt.Errorf("%q is not a text file of the base that may be read", file)
 	}
-	before, err := parseText(file, text)
+	before, err := parseText(p.Trees, file, text)
 	if err != nil {
 		return Reading{}, fmt.Errorf("the symbols of %s are not known: %w", file, err)
 	}
@@ -138,7 +138,7 @@ func (p *Project) Read(ctx context.Context, file string, start, end int) (Readin
 // Widen returns the range to which [Project.Read] would widen some lines of a text. It needs no repository.
 func Widen(name, text string, start, end int) (first, last int) {
 	if end-start < smallRead {
-		file, _ := parseText(name, text) // with no outline the lines stay as they are
+		file, _ := parseText(nil, name, text) // with no outline the lines stay as they are
 		if s := enclosingSymbol(file.outline, start, end); s != nil {
 			return s.FirstLine, s.EndLine
 		}

@@ -32,7 +32,7 @@ type relater struct {
 }
 
 func newRelater(p *Project) relater {
-	return relater{p, graph.NewProbe(p.ownFiles(), p.snapshot.Unmasked, p.snapshot.Read)}
+	return relater{p, graph.NewProbe(p.ownFiles(), p.snapshot.Unmasked, p.snapshot.Read, p.Trees)}
 }
 
 // block is a part of a file that has definitions of its own: a function, or else a run of changed lines.
@@ -199,10 +199,10 @@ func (r relater) callersOf(t tracedSymbol) (all []lenses.Related) {
 		room /= 2
 	}
 	uses := r.probe.Uses(t.holders, func(path string) bool { return t.removed || !classify.IsTest(path) }, room)
-	slices.SortStableFunc(uses, func(a, b graph.Use) int { return callsFirst(a.Call, b.Call) })
+	slices.SortStableFunc(uses, func(a, b graph.Found) int { return callsFirst(a.Call, b.Call) })
 	for _, u := range uses[:min(len(uses), room)] {
-		call := r.call(u)
-		item := t.item(lenses.RelatedCaller, u, "in "+r.nameAround(u)+": "+strings.Join(call, " "))
+		call := r.call(u.Use)
+		item := t.item(lenses.RelatedCaller, u.Use, "in "+nameAround(u)+": "+strings.Join(call, " "))
 		item.Lines.End += len(call) - 1
 		all = append(all, item)
 	}
@@ -218,11 +218,11 @@ func (r relater) testsOf(t tracedSymbol) (all []lenses.Related) {
 		return []lenses.Related{t.item(lenses.RelatedTests, graph.Use{}, "no test names it")}
 	}
 	for _, u := range r.probe.Uses(t.holders, classify.IsTest, mostTests) {
-		test := r.nameAround(u)
+		test := nameAround(u)
 		if len(all) < mostTests && !slices.ContainsFunc(all, func(other lenses.Related) bool {
 			return other.Text == test
 		}) {
-			all = append(all, t.item(lenses.RelatedTests, u, test))
+			all = append(all, t.item(lenses.RelatedTests, u.Use, test))
 		}
 	}
 	return all
@@ -235,12 +235,11 @@ func isCalledImplicitly(s graph.Symbol) bool {
 }
 
 // nameAround returns the name of the function or the test that holds a use.
-func (r relater) nameAround(u graph.Use) string {
-	outline := r.probe.Outline(u.File)
-	if s := functionAround(outline, u.Line); s != nil {
+func nameAround(u graph.Found) string {
+	if s := functionAround(u.Outline, u.Line); s != nil {
 		return s.Qualified()
 	}
-	around := outline.Around(u.Line, u.Line)
+	around := u.Outline.Around(u.Line, u.Line)
 	for i, s := range slices.Backward(around) {
 		if i == 0 || !strings.HasSuffix(s.Name, "()") && s.Name != "(anonymous)" {
 			return s.Qualified()

@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/lensreview/lensreview/internal/base/hint"
 	"github.com/lensreview/lensreview/internal/checks"
 	"github.com/lensreview/lensreview/internal/checks/external"
 	"github.com/lensreview/lensreview/internal/code"
+	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/model"
 	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/lenses"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -83,21 +87,30 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, captured fu
 		return p, err
 	}
 	about.Focus, about.Notes = snapshot.Masker.Text(strings.TrimSpace(opts.Focus)), notesOf(w, snapshot.Masker)
+	// The related code is looked for while the checks run. Both start from the changed files, which are parsed once.
+	p.project.Trees = syntax.NewTrees(changedPaths(snapshot))
+	defer p.project.Trees.Forget()
+	var related errgroup.Group
+	var surroundings map[string]lenses.Surroundings
+	var unrelated error
 	if !p.noModel && !w.Team.Policy.ChecksOnly {
-		about.Code, err = p.project.Surroundings(ctx)
-		if err != nil {
-			warn("lenses are not sent the definitions and callers of the changed code: " + err.Error())
-		}
+		related.Go(func() error {
+			return Recover(func() { surroundings, unrelated = p.project.Surroundings(ctx) })
+		})
 	}
 	p.revision = w.Store.Ledger().Revision()
 	rules, err := checks.Options(ctx, w, snapshot,
-		checks.Request{For: checks.Review, Notify: warn, Chosen: review.Options{
+		checks.Request{For: checks.Review, Notify: warn, Trees: p.project.Trees, Chosen: review.Options{
 			Background: about, Depth: opts.Depth, Gate: opts.Gate, Picked: opts.Picked, Ladder: models.Ladder,
 			Pins: models.Pins, Language: opts.Language, CachesStart: models.CachesStart,
 			Fits: limits.fits, Attempts: opts.Attempts, Timeout: opts.Timeout, Fresh: opts.Fresh,
 		}})
-	if err != nil {
+	if err := cmp.Or(err, related.Wait()); err != nil {
 		return p, err
+	}
+	rules.Background.Code = surroundings
+	if unrelated != nil {
+		warn("lenses are not sent the definitions and callers of the changed code: " + unrelated.Error())
 	}
 	if rules.Cache != nil && cmp.Or(models.Effort, model.DefaultEffort) != model.DefaultEffort {
 		rules.Cache = effortCache{rules.Cache, models.Effort}
@@ -122,6 +135,14 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, captured fu
 		Options: opts.Checks, Workspace: w, Target: opts.Target, Snapshot: snapshot, Project: p.project,
 	})
 	return p, err
+}
+
+// changedPaths lists the names that the readable files have before and after the change.
+func changedPaths(s *workspace.Snapshot) (paths []string) {
+	for _, f := range s.Readable() {
+		paths = append(paths, f.OldPath, f.NewPath)
+	}
+	return paths
 }
 
 // effortCache keeps the answers that were given at one effort apart from the others.

@@ -77,7 +77,7 @@ func (s Input) facts(f *diffparse.File, tree *syntax.Tree) (hits []Hit) {
 func (s Input) oldFunctions(f *diffparse.File) map[string][]*syntax.Symbol {
 	byName := map[string][]*syntax.Symbol{}
 	text, _ := s.ReadOld(f.OldPath)
-	if tree, err := syntax.Parse(f.OldPath, text); err == nil {
+	if tree, err := s.Trees.Parse(f.OldPath, text); err == nil {
 		defer tree.Release()
 		for symbol := range tree.Outline().All() {
 			if symbol.Kind.Callable() {

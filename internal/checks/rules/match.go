@@ -36,6 +36,8 @@ type Input struct {
 	Paths func() []string
 	// Team lists the folders that hold the team's rules. Later folders override earlier ones.
 	Team []folder.Folder
+	// Trees may be nil.
+	Trees *syntax.Trees
 	// All also looks at what did not change.
 	All bool
 }
@@ -59,7 +61,7 @@ func Find(ctx context.Context, s Input) (Result, error) {
 			continue
 		}
 		text, _ := s.Read(f.NewPath)
-		tree, err := syntax.Parse(f.NewPath, text)
+		tree, err := s.Trees.Parse(f.NewPath, text)
 		if errors.Is(err, syntax.ErrOverBudget) {
 			result.Unparsed = append(result.Unparsed, f.NewPath)
 			continue

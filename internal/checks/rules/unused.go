@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/lazy"
@@ -22,8 +23,7 @@ type scopes struct {
 
 func newScopes(s Input) scopes { return scopes{s, map[string]map[string][]string{}} }
 
-// of maps each word in a file's scope to the files of its first two occurrences. It returns nil if the file's names
-// could be used from anywhere.
+// of returns the [scopes.index] of a file's scope, or nil if the file's names could be used from anywhere.
 func (s scopes) of(name string, tree *syntax.Tree) map[string][]string {
 	key := name
 	files := func() []string { return []string{name} }
@@ -47,17 +47,23 @@ func (s scopes) of(name string, tree *syntax.Tree) map[string][]string {
 		return nil // a subclass or an inner module may use what is private
 	}
 	if s.words[key] == nil {
-		s.words[key] = map[string][]string{}
-		for _, file := range files() {
-			text, _ := s.Read(file)
-			for word := range strings.FieldsFuncSeq(text, outsideWord) {
-				if len(s.words[key][word]) < 2 {
-					s.words[key][word] = append(s.words[key][word], file)
-				}
+		s.words[key] = s.index(files())
+	}
+	return s.words[key]
+}
+
+// index maps each word in some files to the files of its first two occurrences.
+func (s scopes) index(files []string) map[string][]string {
+	words := map[string][]string{}
+	for _, file := range files {
+		text, _ := s.Read(file)
+		for word := range strings.FieldsFuncSeq(text, outsideWord) {
+			if len(words[word]) < 2 {
+				words[word] = append(words[word], file)
 			}
 		}
 	}
-	return s.words[key]
+	return words
 }
 
 func outsideWord(r rune) bool {
@@ -67,7 +73,10 @@ func outsideWord(r rune) bool {
 // unused finds the unexported symbols that the change adds and never uses, or whose last use it removes. It compares
 // words only, so any other mention, even in a comment, counts as a use.
 func (s scopes) unused(f *diffparse.File, tree *syntax.Tree) (hits []Hit) {
-	words, gained := s.of(f.NewPath, tree), wordsGained(f)
+	gained := wordsGained(f)
+	// The file's own words settle most cases, and then its folder need not be read.
+	own := sync.OnceValue(func() map[string][]string { return s.index([]string{f.NewPath}) })
+	words := sync.OnceValue(func() map[string][]string { return s.of(f.NewPath, tree) })
 	found := func(name, where string, line int) {
 		if tree.Language != syntax.Python || !s.importedElsewhere(name, path.Dir(f.NewPath)) {
 			hits = append(hits, Hit{
@@ -77,7 +86,7 @@ func (s scopes) unused(f *diffparse.File, tree *syntax.Tree) (hits []Hit) {
 		}
 	}
 	for _, symbol := range privateSymbols(tree) {
-		if len(words[symbol.Name]) == 1 && (s.All || gained[symbol.Name] != 0) {
+		if name := symbol.Name; (s.All || gained[name] != 0) && len(own()[name]) < 2 && len(words()[name]) == 1 {
 			found(symbol.Name, "", symbol.Line)
 		}
 	}
@@ -87,9 +96,10 @@ func (s scopes) unused(f *diffparse.File, tree *syntax.Tree) (hits []Hit) {
 				continue
 			}
 			for word := range strings.FieldsFuncSeq(l.Text, outsideWord) {
-				if in := words[word]; gained[word] < 0 && len(in) == 1 && in[0] != f.NewPath &&
-					s.declares(in[0], word) {
-					found(word, " in "+in[0], max(h.NewStart, 1))
+				if gained[word] < 0 && own()[word] == nil {
+					if in := words()[word]; len(in) == 1 && s.declares(in[0], word) {
+						found(word, " in "+in[0], max(h.NewStart, 1))
+					}
 				}
 				delete(gained, word)
 			}

@@ -21,7 +21,20 @@ type Holders struct {
 	Symbol Symbol
 	// Tested is false only if no test holds the name at all.
 	Tested bool
-	files  []*file
+	files  []holder
+}
+
+// holder is a file that holds some of the names of a search.
+type holder struct {
+	*source
+	// mentions parses the parts of it that hold any of them.
+	mentions func() *parsedFile
+}
+
+// Found is a use, with the symbols of its file. Only those around the use are sure to be among them.
+type Found struct {
+	Use
+	Outline syntax.Outline
 }
 
 // Search reads the files once, and returns the holders of each symbol.
@@ -45,10 +58,19 @@ func (p *Probe) Search(ctx context.Context, symbols []Symbol) ([]Holders, error)
 			continue
 		}
 		reading.Go(func() error {
-			text, _ := p.read(f.Path)
+			from := holder{source: p.sources[f.Path]}
+			from.mentions = sync.OnceValue(func() *parsedFile {
+				return from.part(func(d declaration) bool { return d.showsUses(names) })
+			})
+			var text string
+			if scopes[f.module()] {
+				text = from.text() // the package will be searched again, for declarations
+			} else {
+				text, _ = p.read(f.Path)
+			}
 			for _, name := range names.in(text) {
 				for _, h := range byName[name] {
-					h.consider(f, text, &mu)
+					h.consider(from, text, &mu)
 				}
 			}
 			return nil
@@ -68,7 +90,7 @@ func scopeOf(s Symbol) string {
 }
 
 // consider notes a file that holds the symbol's name. mu guards h.
-func (h *Holders) consider(f *file, text string, mu *sync.Mutex) {
+func (h *Holders) consider(f holder, text string, mu *sync.Mutex) {
 	if scope := scopeOf(h.Symbol); scope != string(f.language.Family()) && scope != f.module() {
 		return
 	}
@@ -90,10 +112,10 @@ func (h *Holders) consider(f *file, text string, mu *sync.Mutex) {
 
 // Uses returns the certain uses of a symbol in the nearest of its holders whose path passes a test, nearest first. It
 // stops at the file in which it has found enough. It also works for a symbol that the change removed.
-func (p *Probe) Uses(h Holders, within func(path string) bool, enough int) (all []Use) {
+func (p *Probe) Uses(h Holders, within func(path string) bool, enough int) (all []Found) {
 	s := h.Symbol
-	files := lists.Filter(h.files, func(f *file) bool { return within(f.Path) })
-	slices.SortFunc(files, func(a, b *file) int {
+	files := lists.Filter(h.files, func(f holder) bool { return within(f.Path) })
+	slices.SortFunc(files, func(a, b holder) int {
 		return cmp.Or(sharedPrefix(b.Path, s.File)-sharedPrefix(a.Path, s.File), strings.Compare(a.Path, b.Path))
 	})
 	size := 0
@@ -101,11 +123,10 @@ func (p *Probe) Uses(h Holders, within func(path string) bool, enough int) (all 
 		if len(all) >= enough || size >= mostProbedBytes {
 			break
 		}
-		from := p.sources[f.Path]
-		if f.Path != s.File && len(from.text()) <= largestProbed {
-			size += len(from.text())
+		if f.Path != s.File && len(f.text()) <= largestProbed {
+			size += len(f.text())
 		}
-		all = append(all, resolver{p, s}.usesIn(from.parsed())...)
+		all = append(all, resolver{p, s}.usesIn(f.mentions())...)
 	}
-	return slices.CompactFunc(all, func(a, b Use) bool { return a.File == b.File && a.Line == b.Line })
+	return slices.CompactFunc(all, func(a, b Found) bool { return a.File == b.File && a.Line == b.Line })
 }

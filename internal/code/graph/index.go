@@ -21,7 +21,7 @@ import (
 
 const (
 	// format is the version of the cache. Raise it whenever parsing a file would give different facts.
-	format = 3
+	format = 4
 	// The cache is in shards, so that an edit rewrites a small part of it.
 	shards = 64
 )

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -17,13 +18,14 @@ const (
 )
 
 // Probe answers a few questions without an index: it searches the text, and parses only the files that may hold the
-// answer. It uses no cache, and no answer depends on what else was asked. It is safe for concurrent use.
+// answer, and of a Go file only such declarations. It uses no cache, and no answer depends on what else was asked. It
+// is safe for concurrent use.
 type Probe struct {
 	modules *modules
 	files   []*file
 	sources map[string]*source
 	read    func(path string) (string, bool)
-	// declarers maps a [binding] to the parsed files of its module that may declare its name.
+	// declarers maps a [binding] to a func() []*parsedFile, which parses the files that may declare its name.
 	declarers sync.Map
 }
 
@@ -32,6 +34,18 @@ type source struct {
 	*file
 	text   func() string
 	parsed func() *parsedFile
+	// declarations splits the masked text of a Go file.
+	declarations func() []declaration
+	// gathers reports whether the file may pass on names that it does not spell out.
+	gathers func() bool
+}
+
+// part parses the wanted declarations of a Go file. Any other file is parsed whole.
+func (s *source) part(isWanted func(declaration) bool) *parsedFile {
+	if s.language != syntax.Go {
+		return s.parsed()
+	}
+	return parseFile(s.file, excerpt(s.declarations(), isWanted), nil)
 }
 
 // parsedFile is what a probe keeps of a file's tree. It is empty for a file that could not be parsed.
@@ -49,11 +63,13 @@ type parsedFile struct {
 type Declared struct {
 	File string
 	*syntax.Symbol
+	// in is nil for a symbol that the change removed.
+	in *parsedFile
 }
 
 // NewProbe returns the probe for some sorted paths. It searches the text that read gives, but parses that of masked,
-// so its answers hold no secret.
-func NewProbe(paths []string, read, masked func(path string) (string, bool)) *Probe {
+// so its answers hold no secret. trees may be nil.
+func NewProbe(paths []string, read, masked func(path string) (string, bool), trees *syntax.Trees) *Probe {
 	x := unparsedIndex(paths, read)
 	p := &Probe{modules: newModules(x), files: x.files, sources: map[string]*source{}, read: read}
 	for _, f := range x.files {
@@ -62,24 +78,30 @@ func NewProbe(paths []string, read, masked func(path string) (string, bool)) *Pr
 			text, _ := read(f.Path)
 			return text
 		})
-		s.parsed = sync.OnceValue(func() *parsedFile {
-			var text string
+		toParse := func() (text string) {
 			if len(s.text()) <= largestProbed {
 				text, _ = masked(f.Path)
 			}
-			return parseFile(f, text)
+			return text
+		}
+		s.parsed = sync.OnceValue(func() *parsedFile { return parseFile(f, toParse(), trees) })
+		s.declarations = sync.OnceValue(func() []declaration { return splitGo(toParse()) })
+		s.gathers = sync.OnceValue(func() bool {
+			stem, _, _ := strings.Cut(path.Base(f.Path), ".")
+			return f.language != syntax.Go &&
+				(stem == "index" || stem == "__init__" || strings.Contains(s.text(), "export * "))
 		})
 		p.sources[f.Path] = s
 	}
 	return p
 }
 
-func parseFile(from *file, text string) *parsedFile {
+func parseFile(from *file, text string, trees *syntax.Trees) *parsedFile {
 	f := &parsedFile{
 		file:   &file{File: from.File, language: from.language, facts: &facts{}},
 		byName: map[string][]*syntax.Symbol{}, embedded: map[string][]string{},
 	}
-	tree, err := f.language.Parse(text)
+	tree, err := trees.Parse(f.Path, text)
 	if err != nil {
 		return f
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/base/lists"
@@ -28,7 +29,7 @@ type resolver struct {
 }
 
 // usesIn returns a file's uses of the traced symbol.
-func (r resolver) usesIn(f *parsedFile) (all []Use) {
+func (r resolver) usesIn(f *parsedFile) (all []Found) {
 	s := r.traced
 	names := []string{s.Name}
 	for _, i := range f.Imports {
@@ -50,7 +51,7 @@ func (r resolver) usesIn(f *parsedFile) (all []Use) {
 			continue // the file only exports it, or sets its properties
 		}
 		if found := r.resolve(f, u); slices.ContainsFunc(found, isTraced) || len(found) == 0 && isOwnTest && u.Call {
-			all = append(all, Use{File: f.Path, Line: u.Line, Call: u.Call})
+			all = append(all, Found{Use{File: f.Path, Line: u.Line, Call: u.Call}, f.outline})
 		}
 	}
 	return all
@@ -139,8 +140,7 @@ func (r resolver) inScope(f *parsedFile, name string, hops int) []Declared {
 	found := r.declared(f.module(), "", name)
 	if f.language == syntax.Go {
 		return lists.Filter(found, func(d Declared) bool {
-			other := r.sources[d.File]
-			return other == nil || other.parsed().Package == f.Package &&
+			return d.in == nil || d.in.Package == f.Package &&
 				(strings.HasSuffix(f.Path, "_test.go") || !strings.HasSuffix(d.File, "_test.go"))
 		})
 	}
@@ -190,12 +190,6 @@ func (r resolver) exported(module, name string, hops int) []Declared {
 	return nil
 }
 
-// gathers reports whether a file may pass on names that it does not spell out.
-func (s *source) gathers() bool {
-	stem, _, _ := strings.Cut(path.Base(s.Path), ".")
-	return s.language != syntax.Go && (stem == "index" || stem == "__init__" || strings.Contains(s.text(), "export * "))
-}
-
 // declared returns a module's declarations of a name that have an owner, or none if that is "".
 func (r resolver) declared(module, owner, name string) []Declared {
 	return lists.Filter(r.named(module, name), func(d Declared) bool { return d.Owner == owner })
@@ -205,34 +199,32 @@ func (r resolver) declared(module, owner, name string) []Declared {
 func (r resolver) named(module, name string) (all []Declared) {
 	for _, f := range r.mayDeclare(module, name) {
 		for _, s := range f.byName[name] {
-			all = append(all, Declared{f.Path, s})
+			all = append(all, Declared{f.Path, s, f})
 		}
 	}
 	t := r.traced
 	if language, _ := syntax.LanguageOf(t.File); t.Name == name && moduleOf(t.File, language) == module &&
 		!slices.ContainsFunc(all, func(d Declared) bool { return d.Owner == t.Owner }) {
-		all = append(all, Declared{t.File, &syntax.Symbol{Name: name, Owner: t.Owner, Kind: t.Kind}})
+		all = append(all, Declared{t.File, &syntax.Symbol{Name: name, Owner: t.Owner, Kind: t.Kind}, nil})
 	}
 	return all
 }
 
-// mayDeclare parses the files of a module whose text may declare a name, and returns them.
-func (p *Probe) mayDeclare(module, name string) (files []*parsedFile) {
+// mayDeclare parses the files of a module whose text may declare a name, as far as they concern it.
+func (p *Probe) mayDeclare(module, name string) []*parsedFile {
 	key := binding{module: module, name: name}
-	if known, ok := p.declarers.Load(key); ok {
-		return known.([]*parsedFile)
+	once, ok := p.declarers.Load(key)
+	if !ok {
+		once, _ = p.declarers.LoadOrStore(key, sync.OnceValue(func() (files []*parsedFile) {
+			for _, f := range p.modules.members[module] {
+				if s := p.sources[f.Path]; hasWord(s.text(), name, declarationTest(f.language)) {
+					files = append(files, s.part(func(d declaration) bool { return d.mayDeclare(name) }))
+				}
+			}
+			return files
+		}))
 	}
-	for _, f := range p.modules.members[module] {
-		test := declaresInGo
-		if f.language != syntax.Go {
-			test = nil
-		}
-		if s := p.sources[f.Path]; hasWord(s.text(), name, test) {
-			files = append(files, s.parsed())
-		}
-	}
-	p.declarers.Store(key, files)
-	return files
+	return once.(func() []*parsedFile)()
 }
 
 // ownMember resolves a name as a member of the type that the use is in.
@@ -251,11 +243,13 @@ func (r resolver) member(declarations []Declared, name string, hops int) []Decla
 		return nil
 	}
 	owner := declarations[0]
-	f := r.sources[owner.File].parsed()
-	found := r.declared(f.module(), owner.Name, name)
-	for _, spelled := range f.embedded[owner.Name] {
+	found := r.declared(r.sources[owner.File].module(), owner.Name, name)
+	if owner.in == nil {
+		return found
+	}
+	for _, spelled := range owner.in.embedded[owner.Name] {
 		if len(found) == 0 {
-			found = r.member(r.typeNamed(f, spelled), name, hops-1)
+			found = r.member(r.typeNamed(owner.in, spelled), name, hops-1)
 		}
 	}
 	return found

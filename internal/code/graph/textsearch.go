@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/lensreview/lensreview/internal/code/syntax"
 )
 
 func isWordByte(c byte) bool {
@@ -76,6 +78,20 @@ func (s *wordSet) in(text string) (names []string) {
 		}
 	}
 	return slices.Collect(maps.Keys(found))
+}
+
+// declarationTest returns a test for [hasWord] that fails where a name cannot be being declared. It may be nil.
+func declarationTest(l syntax.Language) func(before, after string) bool {
+	switch l.Family() {
+	case syntax.Go:
+		return declaresInGo
+	case syntax.JavaScript, syntax.Python, syntax.Rust:
+		return func(before, after string) bool {
+			isCallOfMember := strings.HasSuffix(before, ".") && strings.HasPrefix(after, "(")
+			return !isCallOfMember
+		}
+	}
+	return nil
 }
 
 // declaresInGo reports whether the text before a name makes it a declaration. A package has many files, and most that

@@ -103,6 +103,9 @@ func (l Language) Parse(text string) (*Tree, error) {
 // Release frees the parser's memory at once. The garbage collector cannot see that memory, and would free it late. No
 // query may run on the tree afterwards.
 func (t *Tree) Release() {
+	if t.isShared {
+		return
+	}
 	t.cleanup.Stop()
 	t.native.Close()
 	t.native = nil

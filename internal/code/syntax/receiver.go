@@ -17,8 +17,9 @@ type receivers struct {
 	// fields holds the type of each Go struct field, by name. A name that is declared with two types gets the zero
 	// Receiver.
 	fields map[string]Receiver
-	// variables holds the latest binding of each name, whatever its scope.
-	variables map[string]Receiver
+	// variables holds the latest binding of each name, whatever its scope. In a Go function, it has only that
+	// function's, and outer has those of the package.
+	variables, outer map[string]Receiver
 }
 
 func newReceivers(t *Tree) *receivers {
@@ -39,6 +40,12 @@ func newReceivers(t *Tree) *receivers {
 		}
 	}
 	return r
+}
+
+// enterFunction starts a scope, and returns the function that ends it.
+func (r *receivers) enterFunction() (leave func()) {
+	r.variables, r.outer = map[string]Receiver{}, r.variables
+	return func() { r.variables, r.outer = r.outer, nil }
 }
 
 // bind notes what a name that is being declared or assigned stands for.
@@ -68,7 +75,11 @@ func (r *receivers) of(n *Node) Receiver {
 	case n == nil:
 		return Receiver{}
 	case n.isName():
-		return cmp.Or(r.variables[n.Text()], Receiver{Name: n.Text()})
+		bound, ok := r.variables[n.Text()]
+		if !ok {
+			bound = r.outer[n.Text()]
+		}
+		return cmp.Or(bound, Receiver{Name: n.Text()})
 	case n.Is("composite_literal", "object_creation_expression", "new_expression"):
 		return Receiver{Type: typeName(cmp.Or(n.Child("type"), n.Child("constructor")))}
 	case n.Is("unary_expression", "parenthesized_expression", "await_expression"):

@@ -37,6 +37,8 @@ type Tree struct {
 	text    string
 	native  native
 	cleanup runtime.Cleanup
+	// isShared says that the tree is from [Trees], and may have other readers.
+	isShared bool
 }
 
 // Parse parses a file in the language that its name stands for.

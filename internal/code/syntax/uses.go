@@ -53,6 +53,9 @@ func (r *useReader) read(n *Node, locals map[string]bool, yield func(Use) bool) 
 	}
 	if locals == nil && r.isFunction(n) {
 		locals = map[string]bool{}
+		if n.tree.Language == Go {
+			defer r.receivers.enterFunction()()
+		}
 	}
 	for _, c := range n.Children {
 		if !r.read(c, locals, yield) {
