@@ -66,6 +66,14 @@ func TestRelatedCode(t *testing.T) {
 			"definition Rate tax/tax.go:3 func Rate() int { return 1 }",
 			"caller Cart.Add main.go:10 in run: c.Add()", "tests Cart.Add cart/cart_test.go:5 TestAdd",
 		}},
+		{"Go, through a field, a variable and an embedded type that are declared elsewhere in the file", files{
+			"cart.go": fmt.Sprintf(cart, "return"),
+			"use.go": "package cart\n\ntype big struct{ Cart }\n\ntype shop struct{ held *big }\n\nvar one Cart\n\n" +
+				"func hide(one other) { one.Add() }\n\nfunc a(s shop) { s.held.Add() }\n\nfunc b() { one.Add() }\n",
+		}, files{"cart.go": fmt.Sprintf(cart, "")}, []string{
+			"caller Cart.Add use.go:11 in a: func a(s shop) { s.held.Add() }",
+			"caller Cart.Add use.go:13 in b: func b() { one.Add() }", "tests Cart.Add :0 no test names it",
+		}},
 		{"Python, and not a namesake on another value", files{
 			"app/ctx.py": fmt.Sprintf(context, 1),
 			"app/use.py": "from .ctx import Context\n\ndef end(context, **kwargs):\n    kwargs.pop('a')\n" +

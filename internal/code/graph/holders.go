@@ -59,9 +59,7 @@ func (p *Probe) Search(ctx context.Context, symbols []Symbol) ([]Holders, error)
 		}
 		reading.Go(func() error {
 			from := holder{source: p.sources[f.Path]}
-			from.mentions = sync.OnceValue(func() *parsedFile {
-				return from.part(func(d declaration) bool { return d.showsUses(names) })
-			})
+			from.mentions = sync.OnceValue(func() *parsedFile { return from.using(names) })
 			var text string
 			if scopes[f.module()] {
 				text = from.text() // the package will be searched again, for declarations
@@ -126,7 +124,11 @@ func (p *Probe) Uses(h Holders, within func(path string) bool, enough int) (all 
 		if f.Path != s.File && len(f.text()) <= largestProbed {
 			size += len(f.text())
 		}
-		all = append(all, resolver{p, s}.usesIn(f.mentions())...)
+		parse := f.mentions
+		if f.Path == s.File {
+			parse = f.parsed // a changed file is parsed whole in any case
+		}
+		all = append(all, resolver{p, s}.usesIn(parse())...)
 	}
 	return slices.CompactFunc(all, func(a, b Found) bool { return a.File == b.File && a.Line == b.Line })
 }

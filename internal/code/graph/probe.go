@@ -40,12 +40,25 @@ type source struct {
 	gathers func() bool
 }
 
-// part parses the wanted declarations of a Go file. Any other file is parsed whole.
-func (s *source) part(isWanted func(declaration) bool) *parsedFile {
+// declaring parses what may declare a name: some declarations of a Go file, or else the whole file.
+func (s *source) declaring(name string) *parsedFile {
+	// A long group of constants holds many names, and must not be parsed again for each.
+	const longest = 8 << 10
+	if s.language == syntax.Go {
+		text := excerpt(s.declarations(), func(d declaration) bool { return d.mayDeclare(name) })
+		if len(text) <= longest {
+			return parseFile(s.file, text, nil)
+		}
+	}
+	return s.parsed()
+}
+
+// using parses what shows the uses of some names: some declarations of a Go file, or the whole of any other.
+func (s *source) using(names *wordSet) *parsedFile {
 	if s.language != syntax.Go {
 		return s.parsed()
 	}
-	return parseFile(s.file, excerpt(s.declarations(), isWanted), nil)
+	return parseFile(s.file, excerpt(s.declarations(), func(d declaration) bool { return d.showsUses(names) }), nil)
 }
 
 // parsedFile is what a probe keeps of a file's tree. It is empty for a file that could not be parsed.

@@ -218,7 +218,7 @@ func (p *Probe) mayDeclare(module, name string) []*parsedFile {
 		once, _ = p.declarers.LoadOrStore(key, sync.OnceValue(func() (files []*parsedFile) {
 			for _, f := range p.modules.members[module] {
 				if s := p.sources[f.Path]; hasWord(s.text(), name, declarationTest(f.language)) {
-					files = append(files, s.part(func(d declaration) bool { return d.mayDeclare(name) }))
+					files = append(files, s.declaring(name))
 				}
 			}
 			return files
