@@ -125,9 +125,8 @@ func (r *Run) overview() *Overview {
 
 func (r *Run) plainOrder() []order.Group {
 	if r.plain == nil {
-		r.plain = order.Plain(r.change.Diff.Files, func(path string) bool {
-			return slices.ContainsFunc(r.change.Excluded, func(e Exclusion) bool { return e.Path == path })
-		})
+		excluded := lists.Map(r.change.Excluded, func(e Exclusion) string { return e.Path })
+		r.plain = order.Plain(r.change.Diff.Files, excluded)
 	}
 	return r.plain
 }

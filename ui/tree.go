@@ -18,17 +18,15 @@ type node struct {
 	key string
 }
 
-// readingOrder returns the groups of a change: those of the overview, or else the plain ones.
+// readingOrder returns the groups of a change: those of the overview, or else the plain ones. The diff is shown before
+// there is an overview, and that of a very large change has no groups.
 func readingOrder(change *review.Change, overview *review.Overview) []order.Group {
-	isExcluded := map[string]bool{}
-	for _, e := range change.Excluded {
-		isExcluded[e.Path] = true
-	}
+	excluded := lists.Map(change.Excluded, func(e review.Exclusion) string { return e.Path })
 	var given []order.Group
 	if overview != nil {
 		given = lists.Map(overview.Groups, func(g review.FileGroup) order.Group { return order.Group(g) })
 	}
-	return order.Complete(given, order.Plain(change.Diff.Files, func(path string) bool { return isExcluded[path] }))
+	return order.Complete(given, order.Plain(change.Diff.Files, excluded))
 }
 
 // A tree is the nodes of some groups, and their files in the same order. In a group, a folder stands where its first

@@ -41,9 +41,14 @@ func kindOf(path string, isExcluded bool) int {
 	return code
 }
 
-// Plain returns the order that needs no model: code, settings, tests, documents, and then what is generated. In each
-// group the largest changes come first. A deleted file counts as small, since little in it needs reading.
-func Plain(files []diffparse.File, isExcluded func(path string) bool) []Group {
+// Plain returns the order that needs no model: code, settings, tests, documents, and then what is generated or
+// excluded. In each group the largest changes come first. A deleted file counts as small, since little in it needs
+// reading.
+func Plain(files []diffparse.File, excluded []string) []Group {
+	isExcluded := map[string]bool{}
+	for _, path := range excluded {
+		isExcluded[path] = true
+	}
 	groups := lists.Map(names, func(name string) Group { return Group{Name: name} })
 	size := map[string]int{}
 	for i := range files {
@@ -53,7 +58,7 @@ func Plain(files []diffparse.File, isExcluded func(path string) bool) []Group {
 				size[path] += len(h.Lines)
 			}
 		}
-		g := &groups[kindOf(path, isExcluded(path))]
+		g := &groups[kindOf(path, isExcluded[path])]
 		g.Files = append(g.Files, path)
 	}
 	for _, g := range groups {
