@@ -139,6 +139,7 @@ func (v *diffView) expand(text []string) bool {
 // expand opens a part of the gap in a row, as [document.opened] says. It returns how many rows the document grew by.
 func (d *document) expand(row int, text []string, above, below int) int {
 	rows := d.opened(d.rows[row], text, above, below)
+	d.files[d.rows[row].file].isExpanded = true
 	d.replace(row, row+1, rows)
 	return len(rows) - 1
 }

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/order"
 	"github.com/lensreview/lensreview/review"
 )
@@ -32,6 +33,8 @@ type diffView struct {
 	diffSettings
 	// folds are the runs of rows that are drawn as one line, in order.
 	folds []extent
+	// opened holds the lines of the folds that the cursor has jumped into.
+	opened map[*diffparse.Line]bool
 	// left is how far the code is scrolled sideways. Long lines wrap only while it is 0.
 	left  int
 	query string
@@ -241,8 +244,7 @@ func (v *diffView) scroll(h int, height func(position) int) {
 // jump moves the cursor a long way, and leaves a few lines above it in view.
 func (v *diffView) jump(to position) {
 	if fold, ok := v.foldAt(to.row); ok && to.row > fold.start {
-		v.isFolding = false
-		v.refold()
+		v.openFold(fold)
 	}
 	v.cursor = to
 	v.top = v.walk(to, -4)

@@ -138,14 +138,19 @@ func (p *diffPane) lines(at position, w int) []string {
 
 func (p *diffPane) codeLines(at position, w int) []string {
 	t, v := p.theme, &p.diff
-	marker := " "
+	marker, gutter := " ", p.gutter(at.row)
+	if e := v.doc.rows[at.row].echo; e != nil && gutter == " " {
+		gutter = t.Accent.Paint(e.mark())
+	} else if e != nil {
+		marker = t.Muted.Paint(e.mark()) // on the cursor's line, the title says it
+	}
 	if at == v.cursor {
 		marker = t.Accent.Paint("▸")
 	} else if v.isSelected(&v.doc.rows[at.row]) {
 		marker = t.Accent.Paint("┃")
 	}
 	lines := slices.Repeat([]string{"  "}, p.linesFor(at))
-	lines[0] = marker + p.gutter(at.row)
+	lines[0] = marker + gutter
 	for column, s := range p.sides(at.row, w) {
 		var cells []string
 		if s.row >= 0 {
@@ -159,16 +164,13 @@ func (p *diffPane) codeLines(at position, w int) []string {
 	return lines
 }
 
-// gutter marks a row that has a finding, or that no reviewer read.
+// gutter marks a row that has a finding, that no reviewer read, or that the user has viewed.
 func (p *diffPane) gutter(i int) string {
 	v := &p.diff
 	if notes := v.notes[i]; len(notes) > 0 {
 		return p.theme.severity(notes[0].Severity).Paint("●")
 	}
 	row := &v.doc.rows[i]
-	if row.echo != nil {
-		return p.theme.Accent.Paint(row.echo.mark())
-	}
 	if !row.is(diffparse.Context) && v.isUnread(row.block.file.Path(), v.doc.rows[i+max(row.partner, 0)].at) {
 		return p.theme.Warn.Paint(unreadMark)
 	}

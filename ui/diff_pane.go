@@ -19,6 +19,8 @@ type diffPane struct {
 	groups []order.Group
 	given  []review.FileGroup
 	trail  []footprint
+	// unfolded is by path, as of the last capture that had the file.
+	unfolded map[string]unfolding
 
 	// inView holds the position of each line in view. A wrapped row and the open note repeat theirs.
 	inView []position
@@ -36,7 +38,9 @@ func (p *diffPane) load() {
 	if isNew {
 		p.leaveCapture()
 		p.change, p.groups = p.state.Change, nil
+		p.whole.noteUnfolded(p.unfolded)
 		p.whole = newDocument(p.change, p.state.ReadBase)
+		p.whole.unfold(p.unfolded)
 	}
 	if len(p.whole.files) > 0 && (isNew || !slices.EqualFunc(given, p.given, isSame)) {
 		p.given, p.groups = given, readingOrder(p.change, p.state.Record.Overview)

@@ -36,6 +36,8 @@ type docFile struct {
 	hunkMarks      []string
 	// hunksOnly holds the rows that the file had before it was shown whole, and is otherwise nil.
 	hunksOnly []docRow
+	// isExpanded says that some of a gap has been opened.
+	isExpanded bool
 
 	source source
 	// The outlines are nil until some of the file has been in view, and where there is no parser.

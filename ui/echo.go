@@ -159,7 +159,8 @@ func (v *diffView) refold() {
 	}
 	for i := range v.doc.rows {
 		row := &v.doc.rows[i]
-		if row.echo == nil || v.shown(i) != i || v.doc.rows[v.newSide(i)].echo == nil || len(v.notes[i]) > 0 {
+		if row.echo == nil || v.shown(i) != i || v.doc.rows[v.newSide(i)].echo == nil || len(v.notes[i]) > 0 ||
+			v.opened[row.line()] {
 			continue
 		}
 		if last := len(v.folds) - 1; last >= 0 && v.folds[last].end == i && v.doc.rows[i-1].echo == row.echo {
@@ -175,6 +176,16 @@ func (v *diffView) refold() {
 	}
 }
 
+func (v *diffView) openFold(fold extent) {
+	if v.opened == nil {
+		v.opened = map[*diffparse.Line]bool{}
+	}
+	for i := fold.start; i < fold.end; i++ {
+		v.opened[v.doc.rows[i].line()] = true
+	}
+	v.refold()
+}
+
 // foldAt returns the fold that holds a row. Its first row is drawn for all of them.
 func (v *diffView) foldAt(row int) (extent, bool) {
 	i := sort.Search(len(v.folds), func(i int) bool { return v.folds[i].end > row })
@@ -184,9 +195,11 @@ func (v *diffView) foldAt(row int) (extent, bool) {
 	return v.folds[i], true
 }
 
+// toggleFolds closes every fold, or opens them all if none is open.
 func (p *diffPane) toggleFolds() {
 	v := &p.diff
-	v.isFolding = !v.isFolding
+	v.isFolding = !v.isFolding || len(v.opened) > 0
+	v.opened = nil
 	v.refold()
 	if v.isFolding && len(v.folds) == 0 {
 		v.isFolding = false

@@ -62,7 +62,7 @@ func newModel(ctx context.Context, opts workbench.Options, term terminal) (*mode
 
 	base := paneBase{shared: m.shared}
 	m.listPane = &listPane{paneBase: base}
-	m.diffPane = &diffPane{paneBase: base, diff: diffView{doc: newDocument(nil, nil)}}
+	m.diffPane = &diffPane{paneBase: base, diff: diffView{doc: newDocument(nil, nil)}, unfolded: map[string]unfolding{}}
 	m.diffPane.whole = m.diffPane.diff.doc
 	m.detailPane = &detailPane{paneBase: base, listPane: m.listPane, diffPane: m.diffPane}
 	m.filesPane = &filesPane{paneBase: base, diff: &m.diffPane.diff, folded: map[string]bool{}}
@@ -161,12 +161,14 @@ func (m *model) routeKey(key tea.KeyMsg) {
 	default:
 		m.perform(name)
 	}
+	m.listPane.list.hold()
 }
 
 func (m *model) routeMouse(e tea.MouseMsg) {
 	if e.Action != tea.MouseActionPress {
 		return
 	}
+	defer m.listPane.list.hold()
 	wheel := map[tea.MouseButton]int{tea.MouseButtonWheelUp: -1, tea.MouseButtonWheelDown: 1}[e.Button]
 	if p, ok := m.overlay.(*pager); ok {
 		p.move(wheel * wheelLines)

@@ -131,12 +131,43 @@ func TestMovedCodeAndWhiteSpaceAreShownAsSuchAndFold(t *testing.T) {
 	b := newTester(t, reading(movedDiff, nil), 120, 35).press("j").shows("moved to b.go:1", "↕    2 -", "≈    3 +")
 	b.press("z").shows("4 lines, moved to b.go:1", "4 lines, moved from a.go:1", "1 line, white space only")
 	b.shows("if ready {", "var fresh").hides("second()").press("j").isAt("a.go:1").shows("▸     1   func kept")
-	b.press("/", "second", "enter").shows("second()")
+	b.press("/", "second", "enter").isAt("b.go:3").shows("second()", "4 lines, moved to b.go:1")
+	b.hides("4 lines, moved from").press("z").shows("4 lines, moved from").press("z").hides("4 lines, moved")
 
 	s := reading(movedDiff, nil)
 	s.Record.Findings = []review.Finding{{ID: "f-a", File: "b.go", Line: 3, Title: "Called twice"}}
 	newTester(t, s, 120, 35).press("z").shows("second()", "Called twice").hides("first()")
 	newTester(t, finished(), 120, 35).press("z").shows("no code has only moved")
+}
+
+func TestAMovedLineAlsoShowsThatItIsUnreadOrViewed(t *testing.T) {
+	s := reading(movedDiff, nil)
+	s.Record.Unread = []review.Span{{Path: "b.go"}}
+	newTester(t, s, 120, 35).shows("↕░    2 +").press("jj", " ").shows("↕✓    4 -")
+}
+
+func TestWhatWasUnfoldedOutlastsAnotherCapture(t *testing.T) {
+	// capture has added so many lines after line 30 of 60.
+	capture := func(added int) engine.State {
+		var lines []string
+		for n := range 60 {
+			lines = append(lines, fmt.Sprintf("old%d.\n", n+1))
+		}
+		diff := fmt.Sprintf("--- a/a.txt\n+++ b/a.txt\n@@ -28,6 +28,%d @@\n %s%s %s", 6+added,
+			strings.Join(lines[27:30], " "), strings.Repeat("+new\n", added), strings.Join(lines[30:33], " "))
+		text := strings.Join(slices.Insert(lines, 30, strings.Repeat("new\n", added)), "")
+		return reading(diff, map[string]string{"a.txt": text})
+	}
+	b := newTester(t, capture(1), 80, 80).press("jjj")
+	again := func(added int) *tester {
+		b.press("R").publish(engine.State{})
+		b.publish(capture(added))
+		return b
+	}
+	again(1).shows("old28.").hides("old27.").press("+")
+	again(3).shows("old18.", "old43.").hides("old17.").hides("old44.").press("E")
+	again(2).shows("old1.", "old60.").press("E").shows("old18.", "old43.").hides("old17.")
+	again(2).shows("old18.").hides("old17.")
 }
 
 func TestALineThatOnlyLooksAlikeIsNoEcho(t *testing.T) {
