@@ -2,8 +2,8 @@ package syntax
 
 import "sync"
 
-// mostShared is how many bytes of text [Trees] keeps parsed. A tree takes some fifty times the memory of its text.
-const mostShared = 2 << 20
+// mostShared is how many bytes of text [Trees] keeps parsed. A tree takes many times the memory of its text.
+const mostShared = 1 << 20
 
 // Trees lets several readers of the same files share one parse of each version. It is safe for concurrent use. A nil
 // Trees shares nothing.
