@@ -12,13 +12,10 @@ import (
 // onTargets returns a function that decides on the selected findings, or on those under the cursor.
 func (a findingActions) onTargets(act func([]*review.Finding)) func() {
 	return func() {
-		switch targets, whyNone := a.targets(); {
-		case len(targets) == 0:
-			a.refuse(whyNone)
-		case a.list.hasJustMoved(a.Now()):
-			a.refuse("the cursor has just moved to a more serious finding; press the key again to decide that one")
-		default:
+		if targets, whyNone := a.targets(); len(targets) > 0 {
 			act(targets)
+		} else {
+			a.refuse(whyNone)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"slices"
-	"time"
 
 	"github.com/lensreview/lensreview/review"
 )
@@ -25,10 +24,6 @@ type findingList struct {
 	id     string
 	cursor int
 	lost   bool
-	// Until the user does something with a finding in view, the cursor moves to each worse one that arrives.
-	// movedAt is when it last did.
-	isHeld  bool
-	movedAt time.Time
 }
 
 type rowKind int
@@ -106,24 +101,6 @@ func (l *findingList) load(r *review.Record, personal, fixed []review.Finding) {
 		l.moveTo(max(slices.IndexFunc(l.rows, listRow.isOpen), 0))
 	}
 }
-
-// followWorst moves a cursor that the user has not touched to the first open finding, if that is a worse one.
-func (l *findingList) followWorst(now time.Time) {
-	at, first := l.current(), slices.IndexFunc(l.rows, listRow.isOpen)
-	if !l.isHeld && at.isOpen() && first < l.cursor && l.rows[first].finding.Severity != at.finding.Severity {
-		l.moveTo(first)
-		l.movedAt = now
-	}
-}
-
-// hold notes that the user has pressed a key or a button.
-func (l *findingList) hold() {
-	l.isHeld = l.isHeld || l.current().finding != nil
-	l.movedAt = time.Time{}
-}
-
-// hasJustMoved reports whether a key that is pressed now may be meant for the finding that the cursor has left.
-func (l *findingList) hasJustMoved(now time.Time) bool { return now.Sub(l.movedAt) < time.Second }
 
 // arrange builds the rows from the record, the filter and the folds, and finds the cursor's row among them.
 func (l *findingList) arrange() {

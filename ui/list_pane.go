@@ -25,7 +25,6 @@ func (p *listPane) load() {
 		fixed = p.state.Progress.Fixed
 	}
 	p.list.load(&p.state.Record, p.state.Personal.Findings, fixed)
-	p.list.followWorst(p.Now())
 }
 
 func (p *listPane) move(by int) { p.list.move(by) }
@@ -121,7 +120,7 @@ func (p *listPane) view() []string {
 	}
 	lines := t.rows(in, p.top, cursor, len(l.rows), func(i int) string { return p.line(l.rows[i], in.w-2) })
 	note := when(len(l.rows) > in.h, t.Muted.Paint(fmt.Sprintf("%d/%d", min(l.cursor+1, len(l.rows)), len(l.rows))))
-	// A cursor that the user has touched stays when a worse finding arrives, which may then be above the view.
+	// The cursor stays where it is when a worse finding arrives, so that finding may be above the view.
 	if i := slices.IndexFunc(l.rows[:p.top], listRow.isOpen); i >= 0 {
 		severity := l.rows[i].finding.Severity
 		note = t.severity(severity).Paint("↑ "+safe(string(severity))) + " " + note

@@ -161,14 +161,12 @@ func (m *model) routeKey(key tea.KeyMsg) {
 	default:
 		m.perform(name)
 	}
-	m.listPane.list.hold()
 }
 
 func (m *model) routeMouse(e tea.MouseMsg) {
 	if e.Action != tea.MouseActionPress {
 		return
 	}
-	defer m.listPane.list.hold()
 	wheel := map[tea.MouseButton]int{tea.MouseButtonWheelUp: -1, tea.MouseButtonWheelDown: 1}[e.Button]
 	if p, ok := m.overlay.(*pager); ok {
 		p.move(wheel * wheelLines)

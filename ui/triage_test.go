@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -128,25 +127,6 @@ func TestTheCursorKeepsToItsFinding(t *testing.T) {
 			})
 		}
 	}
-}
-
-func TestAnUntouchedCursorMovesToAWorseFinding(t *testing.T) {
-	arrived := func(keys ...string) *tester {
-		s := running()
-		s.Record.Findings = sampleFindings()[1:]
-		b := newTester(t, s, 120, 35).press(keys...)
-		b.publish(running())
-		return b
-	}
-	b := arrived()
-	b.now = b.now.Add(time.Second)
-	b.press("a").decidedOn("f-sql")
-
-	b = arrived().press("a").shows("the cursor has just moved")
-	b.decidedOn()
-	b.press("a").decidedOn("f-sql")
-
-	arrived("j", "k").press("a").decidedOn("f-rows")
 }
 
 func TestTheCursorSurvivesAnotherCapture(t *testing.T) {
