@@ -12,12 +12,25 @@ import (
 const (
 	// margin is for each side of a change that is in no function, or in prose, settings or a test.
 	margin = 3
-	// A symbol of up to shortSymbol lines is shown whole. A longer one is shown as its first line and a window.
-	shortSymbol               = 60
-	windowBefore, windowAfter = 15, 10
 	// opening is how much is shown of a file that only has another name or mode. That says how it is built.
 	opening = 20
 )
+
+// reach says how much of a changed symbol is shown: all of it up to whole lines, and of a longer one its first line,
+// and some lines before and after the change.
+type reach struct{ whole, before, after int }
+
+// reach is shorter for a change in many places, such as a rename, where the unchanged lines would be most of the prompt.
+func (s Subject) reach() reach {
+	const many = 20
+	hunks := 0
+	for _, f := range s.files() {
+		if hunks += len(f.Hunks); hunks > many {
+			return reach{20, 6, 4}
+		}
+	}
+	return reach{60, 15, 10}
+}
 
 // linesToShow returns the new-side lines that a file's listing has: those of its hunks, and some around them. lines
 // holds the file after the change, if that is known.
@@ -56,7 +69,8 @@ func (s Subject) linesToShow(f *diffparse.File, lines []string) map[int]bool {
 // around returns the lines to show for a run of changed lines.
 func (s Subject) around(path string, lines []string, changed Extent) []Extent {
 	all := []Extent{{changed.Start - margin, changed.End + margin}}
-	window := Extent{changed.Start - windowBefore, changed.End + windowAfter}
+	reach := s.reach()
+	window := Extent{changed.Start - reach.before, changed.End + reach.after}
 	code, isParsed := s.Code[path]
 	isProgram := classify.IsSource(path) && !classify.IsTest(path)
 	if !isParsed && isProgram && changed.Start >= 1 && changed.Start <= len(lines) &&
@@ -72,7 +86,7 @@ func (s Subject) around(path string, lines []string, changed Extent) []Extent {
 		switch {
 		case !isProgram:
 			all = append(all, Extent{first, first})
-		case symbol.End-first < shortSymbol:
+		case symbol.End-first < reach.whole:
 			all = append(all, Extent{first, symbol.End})
 		default:
 			all = append(all, Extent{first, first}, Extent{max(window.Start, first), min(window.End, symbol.End)})

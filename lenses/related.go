@@ -13,7 +13,7 @@ import (
 )
 
 // Related code takes up to relatedPercent of the size of the listed hunks, within these bounds in bytes.
-const relatedPercent, leastRelated, mostRelated = 80, 4 << 10, 32 << 10
+const relatedPercent, leastRelated, mostRelated = 50, 4 << 10, 16 << 10
 
 // writeRelated lists the code that is related to the subject's hunks, and that their listing does not show.
 func (s Subject) writeRelated(b *strings.Builder) {

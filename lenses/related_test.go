@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/lensreview/lensreview/diffparse"
 )
 
 // oneLineEdit returns a subject that changes line n of a file of 200 lines.
@@ -92,5 +94,15 @@ func TestRelatedCodeKeepsToItsBudget(t *testing.T) {
 	got := oneLineEdit(t, "a.go", 100, code).Shared()
 	if !strings.Contains(got, "* f2 is") || !strings.Contains(got, "(and 7 more, left out for room)") {
 		t.Errorf("want the first three, and a count of the rest:\n%s", got)
+	}
+}
+
+func TestAChangeInManyPlacesHasLessAroundEach(t *testing.T) {
+	for others, want := range map[int]string{19: "2-2 85-110", 20: "2-2 94-104"} {
+		s := oneLineEdit(t, "a.go", 100, Surroundings{Symbols: []Extent{{1, 190}}})
+		s.Diff.Files = append(s.Diff.Files, diffparse.File{NewPath: "b.go", Hunks: make([]diffparse.Hunk, others)})
+		if first, _, _ := strings.Cut(s.Listing(), "=== b.go"); runs(first) != want {
+			t.Errorf("beside %d other hunks: lines %s, want %s", others, runs(first), want)
+		}
 	}
 }

@@ -164,10 +164,20 @@ func (e *editor) task(p *part) Task {
 		purpose = "=== titles and commit messages\n" + phrase.Clip(strings.Join(messages, "\n"), 1000) + "\n"
 	}
 	task.Prompt = lenses.Prompt{
-		Shared: prompt.Preamble + prompt.Untrusted(purpose+s.Listing()+reports.String()), Own: own,
+		Shared: prompt.Preamble + prompt.Untrusted(purpose+listReported(s, places)+reports.String()), Own: own,
 		Schema: prompt.EditorSchema(),
 	}
 	return task
+}
+
+// listReported lists a subject's files, with the code around the hunks only for those that have a report.
+func listReported(s lenses.Subject, places Scope) string {
+	byPath := places.byPath()
+	isReported := func(f diffparse.File) bool { return byPath[f.Path()] != nil }
+	others := s
+	others.Diff, others.Tight = &diffparse.Diff{Files: lists.Without(s.Diff.Files, isReported)}, true
+	s.Diff = &diffparse.Diff{Files: lists.Filter(s.Diff.Files, isReported)}
+	return s.Listing() + others.Listing()
 }
 
 func (e *editor) take(p *part, said response) {

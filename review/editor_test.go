@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/lensreview/lensreview/internal/base/lists"
+	"github.com/lensreview/lensreview/internal/base/prompt"
 )
 
 // problem is one item of a scripted editor's answer. It names its reports by their titles.
@@ -28,8 +29,8 @@ func titlesOf(reports []said) []string {
 
 func edits(problems ...problem) func(Task) string {
 	return func(t Task) string {
-		listed := regexp.MustCompile(`(?s)=== report (\S+).*?\ntitle: ([^\n]*)`).FindAllStringSubmatch(t.Prompt.String(),
-			-1)
+		heading := regexp.MustCompile(`(?s)=== report (\S+).*?\ntitle: ([^\n]*)`)
+		listed := heading.FindAllStringSubmatch(t.Prompt.String(), -1)
 		return `{"problems":[` + strings.Join(lists.Map(problems, func(p problem) string {
 			named := lists.Filter(listed, func(m []string) bool { return slices.Contains(p.titles, m[2]) })
 			return fmt.Sprintf(`{"reports":%s,%s}`, encode(lists.Map(named, func(m []string) string { return m[1] })),
@@ -176,4 +177,13 @@ func TestAFailedGeneralLensLeavesTheReviewIncomplete(t *testing.T) {
 	r := start(t, userChange(t), standard())
 	cast{"general": always("no")}.play(r)
 	expect(t, "verdict", r.Record().Verdict, VerdictIncomplete)
+}
+
+func TestWhichLensesAreToldToSpareLookups(t *testing.T) {
+	for depth, want := range map[Depth]string{DepthStandard: "security concurrency tests", DepthFull: ""} {
+		tasks := lists.Filter(cast{}.play(start(t, userChange(t), Options{Depth: depth})), func(t Task) bool {
+			return strings.Contains(t.Prompt.Own, prompt.Specialist)
+		})
+		expect(t, string(depth), names(tasks), want)
+	}
 }

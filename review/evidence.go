@@ -31,19 +31,7 @@ func (v *verifier) task(p *part) Task {
 		own.WriteString("\n" + prompt.Recheck)
 	}
 	for _, c := range p.claims {
-		fmt.Fprintf(&claims, "\n=== finding %s\nplace: %s:%d\nseverity: %s\ntitle: %s\nquote: %s\nargument: %s\n",
-			c.ID, prompt.Path(c.File), c.Line, c.Severity, c.Title, c.Quote, c.Body)
-		if c.quoteThen != c.Quote && len(c.edits) > 0 {
-			fmt.Fprintf(&claims, "its code when it was reported: %s\n", c.quoteThen)
-		}
-		for i, m := range c.Members {
-			if m.Line != c.Line || m.File != c.File {
-				fmt.Fprintf(&claims, "also at %s:%d: %s\n", prompt.Path(m.File), m.Line, m.Quote)
-			}
-			if m.Body != c.Body && !p.tight && i < 4 {
-				fmt.Fprintf(&claims, "also put as: %s. %s\n", m.Title, m.Body)
-			}
-		}
+		c.write(&claims, p.tight)
 		if note := v.notes[c.reports[0].key]; note != "" {
 			fmt.Fprintf(&own, "\nThe user asked for another look at %s. Weigh their note against the code: %q\n",
 				c.ID, note)
@@ -82,6 +70,26 @@ func (v *verifier) task(p *part) Task {
 		Own:    own.String(), Schema: prompt.VerifierSchema(),
 	}
 	return task
+}
+
+// write lists a claim for the verifier.
+func (c claim) write(b *strings.Builder, tight bool) {
+	fmt.Fprintf(b, "\n=== finding %s\nplace: %s:%d\nseverity: %s\ntitle: %s\nquote: %s\nargument: %s\n",
+		c.ID, prompt.Path(c.File), c.Line, c.Severity, c.Title, c.Quote, c.Body)
+	if c.Old {
+		b.WriteString("its reviewer says that it was there before, in code that the change edits or relies on\n")
+	}
+	if c.quoteThen != c.Quote && len(c.edits) > 0 {
+		fmt.Fprintf(b, "its code when it was reported: %s\n", c.quoteThen)
+	}
+	for i, m := range c.Members {
+		if m.Line != c.Line || m.File != c.File {
+			fmt.Fprintf(b, "also at %s:%d: %s\n", prompt.Path(m.File), m.Line, m.Quote)
+		}
+		if m.Body != c.Body && !tight && i < 3 {
+			fmt.Fprintf(b, "also put as: %s. %s\n", m.Title, m.Body)
+		}
+	}
 }
 
 // needsCode reports whether the code around a claim must be listed. It need not be for one that has already been

@@ -154,8 +154,19 @@ func (l *lensJob) task(p *part) Task {
 	s := l.subjectOf(p)
 	s.Found = l.run.router.found()
 	asked := l.lens.Prompt(s)
+	if l.followsGeneral() {
+		asked.Own += "\n" + prompt.Specialist
+	}
 	l.start = commonStart{asked.Shared, s.Diff.Files}
 	return l.taskWith(p, RoleLens, asked)
+}
+
+// followsGeneral reports whether the lens can leave the search through the repository to others. At depth standard,
+// a built-in specialist can, if the general lens runs. Correctness searches too, as a second pair of eyes for bugs.
+func (l *lensJob) followsGeneral() bool {
+	opts := &l.run.opts
+	return opts.Depth == DepthStandard && opts.runsGeneral() && !l.lens.IsCustom() && !l.lens.Broad &&
+		l.name != lenses.Correctness && l.name != lenses.Spec
 }
 
 func (l *lensJob) taskWith(p *part, role Role, asked lenses.Prompt) Task {

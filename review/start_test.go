@@ -9,6 +9,7 @@ import (
 
 func TestRequestsShareAStartOnlyWhereItIsCached(t *testing.T) {
 	caches := func(model string) bool { return model == "m" }
+	noReports := func(_ string, p lenses.Prompt) bool { return !strings.Contains(p.Own, "=== report") }
 	for _, tt := range []struct {
 		name string
 		opts Options
@@ -18,13 +19,13 @@ func TestRequestsShareAStartOnlyWhereItIsCached(t *testing.T) {
 		{"a cache", Options{CachesStart: caches}, "general correctness security concurrency tests editor verifier"},
 		{"a verifier on another model", Options{CachesStart: caches, Pins: map[string]Pin{Verifier: {Model: "other"}}},
 			"general correctness security concurrency tests editor"},
-		{"no room for the start and the reports", Options{CachesStart: caches, Fits: func(_ string, p lenses.Prompt) bool {
-			return !strings.Contains(p.Own, "=== report")
-		}}, "general correctness security concurrency tests verifier"},
+		{"no room for the start and the reports", Options{CachesStart: caches, Fits: noReports},
+			"general correctness security concurrency tests verifier"},
 	} {
 		tt.opts.Depth = DepthStandard
 		change := adding(t, files{
-			"db/user.go": userGo, "db/README.md": "Errors are returned.\n", "db/name.go": "package db\n\nvar name = 1\n",
+			"db/user.go": userGo, "db/README.md": "Errors are returned.\n",
+			"db/name.go": "package db\n\nvar name = 1\n",
 		}, nil)
 		r := start(t, change, tt.opts)
 		tasks := cast{
@@ -32,7 +33,8 @@ func TestRequestsShareAStartOnlyWhereItIsCached(t *testing.T) {
 		}.play(r)
 		var sharing []Task
 		for _, task := range tasks {
-			if task.Prompt.Shared == tasks[0].Prompt.Shared && string(task.Prompt.Schema) == string(tasks[0].Prompt.Schema) {
+			first := tasks[0].Prompt
+			if task.Prompt.Shared == first.Shared && string(task.Prompt.Schema) == string(first.Schema) {
 				sharing = append(sharing, task)
 			}
 			if task.Lens == Editor {

@@ -28,6 +28,8 @@ var (
 	Answer string
 	//go:embed texts/overview.md
 	Overview string
+	//go:embed texts/specialist.md
+	Specialist string
 	//go:embed texts/custom.md
 	Custom string
 	//go:embed texts/plan.md
@@ -48,7 +50,7 @@ var (
 
 // Version changes whenever the instructions do.
 var Version = sync.OnceValue(func() string {
-	all := Ground + Answer + Overview + Custom + Plan + Router + Verifier + Recheck + Editor
+	all := Ground + Answer + Overview + Specialist + Custom + Plan + Router + Verifier + Recheck + Editor
 	return fmt.Sprintf("1-%.6x", sha256.Sum256([]byte(all)))
 })
 

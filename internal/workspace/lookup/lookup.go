@@ -2,6 +2,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lensreview/lensreview/internal/base/charset"
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/base/filename"
 	"github.com/lensreview/lensreview/internal/base/notebook"
 	"github.com/lensreview/lensreview/internal/base/phrase"
@@ -116,33 +118,36 @@ func Search(ctx context.Context, s *workspace.Snapshot, query, glob string) (str
 	case !doublestar.ValidatePattern(glob):
 		return "", fmt.Errorf("%q is not a glob", glob)
 	}
-	var b strings.Builder
-	found := 0
+	// Matches in source files come first, or a word that each translation holds would crowd them out.
+	var inSource, elsewhere []string
 	for name, unmasked := range s.UnmaskedFiles {
 		if ctx.Err() != nil {
 			return "", ctx.Err()
 		}
-		if !within(glob, name) || name == s.Team.NotesPath() ||
+		found := &elsewhere
+		if classify.IsSource(name) {
+			found = &inSource
+		}
+		if len(inSource) > mostMatches {
+			break
+		}
+		if len(*found) > mostMatches || !within(glob, name) || name == s.Team.NotesPath() ||
 			!notebook.IsNamed(name) && !strings.Contains(charset.Escape(unmasked), query) {
 			continue
 		}
 		// Only the masked text decides, or a search could spell out a secret.
 		text, _ := s.Read(name)
 		for n, line := range linesOf(name, text) {
-			if !strings.Contains(line, query) {
-				continue
+			if len(*found) <= mostMatches && strings.Contains(line, query) {
+				*found = append(*found, fmt.Sprintf("%s:%d: %s\n", charset.Escape(name), n, excerpt(line, query)))
 			}
-			found++
-			if found > mostMatches {
-				return b.String() + "(there are more matches; narrow the search)\n", nil
-			}
-			fmt.Fprintf(&b, "%s:%d: %s\n", charset.Escape(name), n, excerpt(line, query))
 		}
 	}
-	if found == 0 {
-		return "no match\n", nil
+	all := slices.Concat(inSource, elsewhere)
+	if len(all) > mostMatches {
+		all = append(all[:mostMatches], "(there are more matches; narrow the search)\n")
 	}
-	return b.String(), nil
+	return cmp.Or(strings.Join(all, ""), "no match\n"), nil
 }
 
 func within(glob, name string) bool {

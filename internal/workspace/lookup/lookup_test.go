@@ -108,3 +108,23 @@ func TestTheBaseIsReadMasked(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchGivesSourceFilesFirst(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Commit("Start")
+	repo.Write("locales/de.txt", strings.Repeat("needle\n", 2*mostMatches))
+	repo.Write("server/a.js", "needle()\n")
+	w, err := workspace.Open(repo.Dir, workspace.Target{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := w.Capture(t.Context(), workspace.Target{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := Search(t.Context(), s, "needle", "")
+	if err != nil || !strings.HasPrefix(got, "server/a.js:1:") || strings.Count(got, "needle") != mostMatches ||
+		!strings.HasSuffix(got, "narrow the search)\n") {
+		t.Errorf("got %q, %v; want the source file, then as many others as fit, then a note", got, err)
+	}
+}
