@@ -117,6 +117,7 @@ func belongTogether(a, b cluster, mayJoin func(a, b *report) bool) bool {
 func (c cluster) finding(p Policy) Finding {
 	f := c[0].Finding
 	f.Tags, f.Members, f.Blocking, f.Group, f.Tensions = nil, nil, false, "", nil
+	f.Proof = nil // only the ledger holds one
 	seen := map[Member]bool{}
 	for _, r := range c {
 		f.Tags = append(f.Tags, r.Tags...)

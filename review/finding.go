@@ -62,6 +62,8 @@ type Finding struct {
 	Tensions []string `json:"tensions,omitempty"`
 	// Verification is nil unless the verifier has ruled on the finding, or is to.
 	Verification *Verification `json:"verification,omitempty"`
+	// Proof is nil unless a test has been asked for.
+	Proof *Proof `json:"proof,omitempty"`
 	// History says whether an earlier round had the finding, and Triage what the user decided.
 	History History `json:"history,omitempty"`
 	Triage  Triage  `json:"triage"`
@@ -223,6 +225,7 @@ func (f *Finding) counts() bool { return f.Triage.State != Dismissed }
 func (f *Finding) clone() Finding {
 	c := *f
 	c.Tags, c.Members, c.Tensions = slices.Clone(f.Tags), slices.Clone(f.Members), slices.Clone(f.Tensions)
+	c.Proof = f.Proof.clone()
 	if f.SinceRound != nil {
 		c.SinceRound = new(*f.SinceRound)
 	}

@@ -30,6 +30,8 @@ const (
 	ByVerifier Evidence = "verifier"
 	// ByCheck means that the check which raised the finding ran, and no longer raises it.
 	ByCheck Evidence = "check"
+	// ByTest means that the test which proved the finding ran, and passed.
+	ByTest Evidence = "test"
 	// ByRemoval means that the finding's code is gone.
 	ByRemoval Evidence = "removal"
 )
@@ -61,7 +63,7 @@ func (f *finder) evidenceOfFix(by Evidence, finding *Finding, since, quote strin
 		}
 	}
 	if fix.Spots == nil {
-		if by == ByVerifier || len(hunks) == 0 && by == ByCheck {
+		if by == ByVerifier || by == ByTest || len(hunks) == 0 && by == ByCheck {
 			hunks = all[:min(len(all), mostHunks)]
 		}
 		for _, h := range hunks {

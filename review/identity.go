@@ -27,6 +27,8 @@ type tracked struct {
 	needsRecheck bool
 	// isDropped says that its check has run, and no longer raises it.
 	isDropped bool
+	// passesTest says that the test which proved it passes in this change.
+	passesTest bool
 }
 
 // track gives each anchored report its entry, and adds the open entries of the change that nobody has reported again.
@@ -182,7 +184,7 @@ func atOnePlace(a, b *report) bool {
 
 // resume joins a located entry with the reports that repeat it. It returns nil if the entry has no part in this review.
 func (t *tracker) resume(k *located, repeats cluster) *tracked {
-	e := &tracked{id: k.entry.ID, known: k}
+	e := &tracked{id: k.entry.ID, known: k, passesTest: t.passesItsTest(k.entry.ID)}
 	carried := t.carried(k)
 	e.isRepeated = slices.ContainsFunc(repeats, func(rep *report) bool {
 		return !rep.cached && (len(carried) == 0 || rep.Severity.AtLeast(carried[0].Severity))

@@ -51,6 +51,8 @@ type entryHistory struct {
 	Sightings []*sighting `json:"sightings"`
 	// Decisions has at most one for each [sighting.Code], oldest first.
 	Decisions []decision `json:"decisions,omitempty"`
+	// Proof is the latest that was made of the claim, or nil.
+	Proof *Proof `json:"proof,omitempty"`
 }
 
 // sighting is a claim as it stood in one change. Nothing alters one once it is made.
@@ -153,6 +155,7 @@ const mostSightings = 10
 func (e LedgerEntry) Merge(update LedgerEntry) LedgerEntry {
 	const mostKeys = 60
 	e.ID, e.Withdrawn = update.ID, e.Withdrawn || update.Withdrawn
+	e.Proof = cmp.Or(update.Proof, e.Proof)
 	e.Keys = slices.Concat(lists.Without(e.Keys, func(key string) bool { return slices.Contains(update.Keys, key) }),
 		update.Keys)
 	if len(e.Keys) > mostKeys {

@@ -29,7 +29,7 @@ func (f *Finding) reportsOf(id string) (reports []*report) {
 	blank := func(f Finding) *report {
 		f.ID, f.Members, f.Group, f.Tensions, f.Verification, f.History = "", nil, "", nil, nil, ""
 		f.Triage, f.EditedSince, f.Resolution, f.EditorReason = Triage{}, false, nil, ""
-		f.AddedIn = ""
+		f.AddedIn, f.Proof = "", nil
 		return &report{Finding: f}
 	}
 	for _, m := range f.Members {

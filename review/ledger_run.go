@@ -28,7 +28,7 @@ func (r *Run) LedgerUpdate() (u LedgerUpdate) {
 		if s == nil {
 			continue
 		}
-		if data := encode(s); !bytes.Equal(data, t.written[id]) {
+		if data := append(encode(s), encode(t.proofs[id])...); !bytes.Equal(data, t.written[id]) {
 			t.written[id] = data
 			u.Entries = append(u.Entries, t.keep(id, s))
 			delete(t.takenAlong, id)
@@ -95,7 +95,7 @@ func (t *tracker) keep(id string, s *sighting) LedgerEntry {
 	first := s.Reports[0]
 	update := LedgerEntry{
 		ID: id, Keys: []string{pathKey(first.File)},
-		entryHistory: entryHistory{Sightings: []*sighting{s}, Decisions: t.takenAlong[id]},
+		entryHistory: entryHistory{Sightings: []*sighting{s}, Decisions: t.takenAlong[id], Proof: t.proofs[id]},
 	}
 	if file := t.file(t.current(first.File)); file != nil && !first.Removed && file.Has(first.place()) {
 		update.Keys = append(update.Keys, lists.Map(file.Landmarks(first.place()), lineKey)...)

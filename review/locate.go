@@ -48,6 +48,9 @@ func (t *tracker) locate(e LedgerEntry) *located {
 		}
 	}
 	if len(all) == 0 {
+		all = t.rewritten(e)
+	}
+	if len(all) == 0 {
 		return nil
 	}
 	rank := func(k *located) []int {
@@ -175,7 +178,7 @@ func (t *tracker) closure(k *located) *sighting {
 	}
 	for _, s := range slices.Backward(k.entry.Sightings) {
 		switch {
-		case k.from.Change == t.change.Fingerprint && s != k.from:
+		case k.from.Change == t.change.Fingerprint && s != k.from, t.isOverruled(s, k.entry.ID):
 		case s.isClosed() && t.stillCloses(s, t.opts.Repository) && t.find(s).Overlaps(k.Lines):
 			return s
 		case s.Reopens:

@@ -137,7 +137,7 @@ func (m *merger) judge(e *tracked) *judged {
 		isProtected := m.tracker.isProtected(rep, e)
 		rep = ruled(rep.Verdict.regraded(rep, isProtected), m.rulingOn(e, rep))
 		fate := m.fateOf(rep, isProtected)
-		if e.isDropped || e.closedByCheck() {
+		if e.isDropped || e.passesTest || e.closedByCheck() {
 			fate = isFixed
 		}
 		piles[fate] = append(piles[fate], rep)
@@ -182,6 +182,9 @@ func (j *judged) isInQuestion() bool { return j.needsRecheck && !j.isChecked() |
 // rulingOn returns the ruling on one of an entry's reports, or nil. The ledger's ruling on this very
 // change comes first, since another review may have made it.
 func (m *merger) rulingOn(e *tracked, rep *report) *ruling {
+	if e.passesTest {
+		return nil // no model's word counts beside that
+	}
 	settled := e.settled
 	if rep.FromCheck() || !e.upTo.AtLeast(rep.Severity) || m.asked[rep.key] {
 		settled = nil
@@ -244,6 +247,7 @@ func (m *merger) finding(c cluster, entries map[string]*judged) Finding {
 			oneIf(a.id == c[0].entry)-oneIf(b.id == c[0].entry))
 	})
 	f.ID, f.History = lead.id, m.tracker.historyOf(lead.tracked)
+	f.Proof = m.tracker.bestProof(c)
 	f.decide(jointDecision(lists.Map(own, func(j *judged) decision { return m.tracker.decision(j.id) })))
 	if fix := entries[c[0].entry].fix; fix != nil {
 		f.Resolution = new(fix.Resolution)
@@ -277,7 +281,7 @@ func (e *tracked) seniority(t *tracker) int {
 
 // isChecked reports whether a model or a check has looked at the claim in this version of the code.
 func (j *judged) isChecked() bool {
-	return j.isRepeated || j.isDropped || j.ruling != nil && j.ruling.Outcome != Unverified
+	return j.isRepeated || j.isDropped || j.passesTest || j.ruling != nil && j.ruling.Outcome != Unverified
 }
 
 // isEdited reports whether the entry's lines have been edited since anyone last looked at it.

@@ -63,6 +63,8 @@ type Options struct {
 	// Cache keeps answers between runs. With Fresh set, it is written and not read.
 	Cache Cache
 	Fresh bool
+	// RerunProofs says that the caller runs the tests of [Run.Reruns]. The verifier waits for each one's result.
+	RerunProofs bool
 	// Preview marks the record as no receipt, and defers nothing as already read.
 	Preview bool
 

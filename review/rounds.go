@@ -115,7 +115,9 @@ func (t *tracker) fixOf(j *judged) *fixEvidence {
 		return k.closedBy.Fix
 	}
 	by, quote := ByCheck, ""
-	if v := j.ruled[0].Verification; v != nil {
+	if j.passesTest {
+		by = ByTest
+	} else if v := j.ruled[0].Verification; v != nil {
 		by, quote = ByVerifier, v.Quote
 	}
 	return remembered(t.fixes, j.id+quote, func() *fixEvidence {

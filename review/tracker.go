@@ -30,6 +30,10 @@ type tracker struct {
 	// takenAlong holds the decisions of the entries that were split off from others, until they are in an update.
 	takenAlong map[string][]decision
 
+	// proofs holds those that this run has been given, and awaitedReruns the entries whose tests are to run again.
+	proofs        map[string]*Proof
+	awaitedReruns map[string]bool
+
 	// hasDoubts says that some located entry is serious, or was last looked at in another change.
 	hasDoubts bool
 
@@ -47,6 +51,7 @@ func newTracker(lines *lineIndex, opts Options) (*tracker, error) {
 		entries: map[string]LedgerEntry{}, located: map[string]*located{}, loadedPaths: map[string]bool{},
 		given: map[string]decision{}, inherited: map[string]decision{}, takenAlong: map[string][]decision{},
 		written: map[string][]byte{}, fixes: map[string]*fixEvidence{}, removals: map[string]*Resolution{},
+		proofs: map[string]*Proof{}, awaitedReruns: map[string]bool{},
 		checkStatus: func(string) CheckStatus { return "" },
 	}
 	t.wasFixed = sync.OnceValue(t.fixedIDs)
@@ -69,6 +74,9 @@ func newTracker(lines *lineIndex, opts Options) (*tracker, error) {
 	t.inherit(opts.Inherited, new(Record))
 	if opts.Receipt != nil {
 		t.inherit(opts.Receipt.Findings, opts.Receipt)
+	}
+	if opts.RerunProofs {
+		t.awaitReruns()
 	}
 	return t, nil
 }

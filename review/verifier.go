@@ -73,6 +73,9 @@ func (v *verifier) advance() {
 	filling := map[string]*part{} // by model
 	for _, f := range m.pending() {
 		reports := lists.Without(m.clusters[f.ID], (*report).FromCheck)
+		if v.run.tracker.awaitsRerun(reports) {
+			continue
+		}
 		c := v.claimOf(f, reports, m)
 		if l := v.run.lenses.named(f.Lens); l != nil && l.busy() && !v.asked[reports[0].key] || v.underway(c) {
 			continue

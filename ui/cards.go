@@ -51,6 +51,9 @@ func (p *lensPane) makeCards() {
 	if s.Verifier != nil {
 		p.addLensCard(s.Verifier, "")
 	}
+	if s.Prover != nil {
+		p.cards = append(p.cards, p.proverCard(s.Prover))
+	}
 }
 
 func (p *lensPane) addLensCard(e *review.LensEntry, suffix string) {

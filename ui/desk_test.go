@@ -16,18 +16,25 @@ import (
 
 // fakeDesk keeps all in memory, and its model repeats the question.
 type fakeDesk struct {
-	diff    string
-	writes  int
-	subject review.Finding
-	turns   []chat.Turn
-	viewed  map[string]bool
-	notes   []store.Lesson
+	diff        string
+	writes      int
+	tried, test string
+	keptTest    bool
+	subject     review.Finding
+	turns       []chat.Turn
+	viewed      map[string]bool
+	notes       []store.Lesson
 	// fault is returned by every action, if it is set.
 	fault error
 }
 
-func (d *fakeDesk) Fix(context.Context, *review.Record, review.Finding) (string, func() error, error) {
-	return d.diff, func() error { d.writes++; return nil }, d.fault
+func (d *fakeDesk) Fix(context.Context, *review.Record, review.Finding) (workbench.Patch, error) {
+	write := func(withTest bool) error {
+		d.writes++
+		d.keptTest = withTest
+		return nil
+	}
+	return workbench.Patch{Diff: d.diff, Tried: d.tried, Test: d.test, Write: write}, d.fault
 }
 
 func (d *fakeDesk) Conversation(*review.Finding) []chat.Turn { return d.turns }

@@ -10,8 +10,8 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
-// evidence returns the sections below a finding: its replacement, the verifier's reason, merged reports and tensions.
-// Code is w cells wide, and text is textWidth cells wide.
+// evidence returns the sections below a finding: its proof, its replacement, the verifier's reason, merged reports and
+// tensions. Code is w cells wide, and text is textWidth cells wide.
 func (p *detailPane) evidence(row listRow, w, textWidth int) (lines []string) {
 	t, f := p.theme, row.finding
 	section := func(title string, body ...[]string) {
@@ -27,6 +27,7 @@ func (p *detailPane) evidence(row listRow, w, textWidth int) (lines []string) {
 		titleLines := prefixed("  ", each(wrap(safe(title), textWidth-2), t.Bold.Paint))
 		section(heading, titleLines, text(explanation(&review.Finding{Body: body, Fix: fix})))
 	}
+	lines = p.proof(f, w, textWidth)
 	if hasFix(f) && row.kind != fixedRow {
 		section(t.heading("Proposed replacement"), p.replacement(f, w))
 	}

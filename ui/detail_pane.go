@@ -124,6 +124,7 @@ func (p *detailPane) facts(f *review.Finding, w int) string {
 		when(f.Blocking, t.Bad.Paint("blocking")),
 		when(f.Old, "there before the change"),
 		p.outcome(f.Verification),
+		p.proofMark(f),
 		when(p.state.Record.Round > 1, safe(string(f.History))),
 		when(f.Commit != "", "in commit "+safe(f.Commit[:min(len(f.Commit), 8)])),
 		when(f.AddedIn != "", "commit "+safe(f.AddedIn[:min(len(f.AddedIn), 8)])),

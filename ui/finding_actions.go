@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 
+	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -32,8 +33,10 @@ func (a findingActions) bindings() bindings {
 		"reopen": {run: a.onTargets(a.reopen)},
 		"retry": {a.onFinding(a.retry), when(f != nil && a.state.canRetry() && f.Verification != nil &&
 			f.Verification.Outcome != review.Confirmed, "retry")},
-		"undo":    {a.undo, when(a.state.CanUndo, "undo")},
-		"fix":     {a.onFinding(a.showFix), when(decidable && stateOf(f) != review.Dismissed, "fix")},
+		"undo": {a.undo, when(a.state.CanUndo, "undo")},
+		"fix":  {a.onFinding(a.showFix), when(decidable && stateOf(f) != review.Dismissed, "fix")},
+		"prove": {a.onFinding(a.prove), when(isOpen && a.state.canRetry() && f != nil && engine.IsSerious(f) &&
+			f.Proof == nil && !a.state.isProving(f), "prove")},
 		"talk":    {a.talk, when(canAsk, "ask")},
 		"waive":   {a.waive, a.waiveLabel()},
 		"comment": {a.comment, cmp.Or(when(isOwn, "reword"), when(onLine, "comment"))},

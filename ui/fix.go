@@ -16,15 +16,24 @@ func hasFix(f *review.Finding) bool { return f.Edit != nil || f.Replacement != "
 func (a findingActions) showFix(f *review.Finding) {
 	record, finding := a.state.Record, *f
 	a.openWhenReady("Working out the fix", func() (overlay, error) {
-		diff, write, err := a.Desk.Fix(a.ctx, &record, finding)
-		answer := func(yes bool) {
+		patch, err := a.Desk.Fix(a.ctx, &record, finding)
+		answer := func(yes, withTest bool) {
 			a.overlay = nil
-			if yes && !a.failed(write()) {
+			if yes && !a.failed(patch.Write(withTest)) {
 				a.say("Written; %s takes it back, and %s reviews again", a.keys.first("undo"), a.keys.first("again"))
 			}
 		}
-		patch := newPager(a.shared, "Make this edit?", func(s *sheet) { writePatch(s, diff) })
-		return &confirmation{pager: patch, yes: "write it", no: "leave it", answer: answer}, err
+		shown := newPager(a.shared, "Make this edit?", func(s *sheet) {
+			s.fact("tried", patch.Tried)
+			if writePatch(s, patch.Diff); patch.Test != "" {
+				s.heading("The test, which t also writes")
+				writePatch(s, patch.Test)
+			}
+		})
+		return &confirmation{
+			pager: shown, yes: "write it", no: "leave it", answer: func(yes bool) { answer(yes, false) },
+			third: binding{func() { answer(true, true) }, when(patch.Test != "", "write it, and keep the test")},
+		}, err
 	})
 }
 

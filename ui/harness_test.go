@@ -15,6 +15,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/checks/consent"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/engine/workbench"
@@ -110,10 +111,14 @@ func (r *fakeReview) log(call string) error {
 }
 
 func (r *fakeReview) RetryFinding(id, note string) error { return r.log("retry " + id + " " + note) }
-func (r *fakeReview) RetryLens(name string) error        { return r.log("retry " + name) }
-func (r *fakeReview) Attempts(string) []review.Attempt   { return r.attempts }
-func (r *fakeReview) Again()                             { _ = r.log("again") }
-func (r *fakeReview) Proceed(d review.Depth)             { _ = r.log("proceed " + string(d)) }
+func (r *fakeReview) Prove(id string) (*consent.Question, error) {
+	return r.state.Consent, r.log("prove " + id)
+}
+
+func (r *fakeReview) RetryLens(name string) error      { return r.log("retry " + name) }
+func (r *fakeReview) Attempts(string) []review.Attempt { return r.attempts }
+func (r *fakeReview) Again()                           { _ = r.log("again") }
+func (r *fakeReview) Proceed(d review.Depth)           { _ = r.log("proceed " + string(d)) }
 
 func (r *fakeReview) Switch(t workspace.Target)                 { _ = r.log("switch " + t.Base + t.Commit) }
 func (r *fakeReview) Focus(concern string)                      { _ = r.log("focus " + concern) }

@@ -32,6 +32,7 @@ func keyTable() []action {
 		{look, "select", "V", "select lines, or several findings", yields},
 		{triage, "select-below", "*", "select all findings below a severity", yields},
 		{triage, "retry", "r", "retry this finding or this lens", keeps},
+		{triage, "prove", "P", "have a test written for it, and run that", yields},
 		{triage, "undo", "u", "undo the last thing that you did", keeps},
 		{triage, "reopen", "o", "take back the decision on this finding", keeps},
 		{triage, "waive", "w", "waive an unreadable file, or unwaive it", yields},

@@ -66,6 +66,8 @@ func (p *lensPane) bindings() bindings {
 func (p *lensPane) retry() {
 	if c := p.current(); c.lens == nil {
 		p.refuse("checks run with the whole review; " + p.keys.first("again") + " starts it again")
+	} else if p.state.Prover != nil && c.lens == &p.state.Prover.Entry {
+		p.refuse(p.keys.first("prove") + " on a finding has it proved again")
 	} else if !p.failed(p.review.RetryLens(c.lens.Lens)) {
 		p.sayWhileBusy("Retrying %s", c.name)
 	}

@@ -88,6 +88,8 @@ type confirmation struct {
 	// These are the labels of the answers, and of closing it unanswered. later may be empty.
 	yes, no, later string
 	answer         func(yes bool)
+	// third, unless it has no label, is one more answer, which is given with t.
+	third binding
 }
 
 func (c *confirmation) press(key tea.KeyMsg) {
@@ -95,6 +97,8 @@ func (c *confirmation) press(key tea.KeyMsg) {
 	switch {
 	case text == "y" || text == "n":
 		c.answer(text == "y")
+	case text == "t" && c.third.label != "":
+		c.third.run()
 	case opensPager(name): // here that would drop the question unseen
 		c.say("Press y to %s, or n to %s", c.yes, c.no)
 	default:
@@ -104,7 +108,8 @@ func (c *confirmation) press(key tea.KeyMsg) {
 
 func (c *confirmation) footer() []string {
 	later := when(c.later != "", c.keyHint("back", c.later))
-	return []string{c.hintLine(c.theme.hint("y", c.yes), c.theme.hint("n", c.no), later)}
+	third := when(c.third.label != "", c.theme.hint("t", c.third.label))
+	return []string{c.hintLine(c.theme.hint("y", c.yes), third, c.theme.hint("n", c.no), later)}
 }
 
 // A sheet builds the text of a pager, w cells wide. Its methods make outside text safe to draw.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/engine"
@@ -36,11 +37,11 @@ func (d *Desk) current() (Change, *workspace.Snapshot, error) {
 	return c, snapshot, err
 }
 
-// Fix returns the diff that fixes a finding, and a function that writes it.
-func (d *Desk) Fix(ctx context.Context, record *review.Record, f review.Finding) (string, func() error, error) {
+// Fix returns the patch that fixes a finding.
+func (d *Desk) Fix(ctx context.Context, record *review.Record, f review.Finding) (workbench.Patch, error) {
 	c, _, unreachable := d.current()
 	fx := c.Fixer()
-	fx.Ask = nil
+	fx.Ask, fx.Trials.Ask = nil, nil
 	if _, ladder, _ := c.env.Connect(); unreachable == nil && len(ladder) > 0 { // the review has reported any error
 		fx.Asker, fx.Model = d.session(), c.modelFor("fixer", ladder)
 	}
@@ -48,7 +49,13 @@ func (d *Desk) Fix(ctx context.Context, record *review.Record, f review.Finding)
 	if err == nil && len(p.Left) > 0 {
 		err = errors.New("no fix: " + p.Left[0].Why)
 	}
-	return p.Plan.Diff(c.Masker()), func() error {
+	patch := workbench.Patch{
+		Diff: p.Plan.Diff(c.Masker()), Tried: strings.Join(p.Tried, "\n"), Test: p.Tests.Diff(c.Masker()),
+	}
+	patch.Write = func(withTest bool) error {
+		if withTest {
+			p = p.WithTests()
+		}
 		if err := p.Write(c.Workspace); err != nil {
 			return err
 		}
@@ -56,7 +63,8 @@ func (d *Desk) Fix(ctx context.Context, record *review.Record, f review.Finding)
 			return p.Undo(c.Workspace)
 		})
 		return nil
-	}, err
+	}
+	return patch, err
 }
 
 // Conversation returns what has been said about a finding, or about some [chat.Lines].

@@ -52,8 +52,8 @@ type Env struct {
 	saved       atomic.Pointer[config.Choice]
 	maskerOfDir func() *secret.Masker
 
-	mu    sync.Mutex
-	pools map[string]*lsp.Pool
+	mu, asking sync.Mutex
+	pools      map[string]*lsp.Pool
 }
 
 // New returns an environment that has read and started nothing. Close it when the work is done.
@@ -94,11 +94,18 @@ func (e *Env) Close() {
 
 // Consent asks the user a question, keeps the answer, and reports a yes.
 func (e *Env) Consent(q *consent.Question) bool {
-	yes, answered := e.Ask(q)
+	yes, answered := e.ask(q)
 	if answered {
 		e.warnOf(q.Answer(yes))
 	}
 	return yes
+}
+
+// ask puts one question at a time, since a review and its prover may each have one.
+func (e *Env) ask(q *consent.Question) (yes, answered bool) {
+	e.asking.Lock()
+	defer e.asking.Unlock()
+	return e.Ask(q)
 }
 
 func (e *Env) warnOf(err error) {

@@ -17,6 +17,7 @@ import (
 // Fixer returns a fixer for the change's working tree. It has no model.
 func (c Change) Fixer() *fix.Fixer {
 	fx := &fix.Fixer{Workspace: c.Workspace, Checks: c.Checks, Ask: c.env.Consent, Language: c.env.Language()}
+	fx.Trials = new(c.env.proofOptions())
 	fx.Servers = func() (*code.Servers, error) { return c.env.codeServers(c.Root(), fx.Ask) }
 	return fx
 }

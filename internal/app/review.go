@@ -80,6 +80,7 @@ func (c Change) Options() engine.Options {
 	opts.Workspace = c.Workspace
 	opts.Target = c.Target
 	opts.Checks = c.Checks
+	opts.Proofs.Options = c.env.proofOptions()
 	opts.Clock = c.env.Clock
 	opts.Language = c.env.Language()
 	opts.Models = func() (engine.Models, error) {
@@ -127,7 +128,7 @@ func (e *Env) Run(ctx context.Context, opts engine.Options) engine.State {
 		state, err = session.After(ctx, state.Seq)
 		if q := state.Consent; err == nil && q != nil && !q.Refused && !asked {
 			asked = true
-			if yes, answered := e.Ask(q); answered {
+			if yes, answered := e.ask(q); answered {
 				var unsaved error
 				state, unsaved = session.Consent(yes)
 				e.warnOf(unsaved)

@@ -209,6 +209,5 @@ func (c Change) ask(
 // modelFor returns the model that is pinned for a role, or else the top of the ladder.
 func (c Change) modelFor(role string, ladder []string) string {
 	user, _ := c.env.User() // the ladder came from it
-	pin := user.Pins(c.Team)[role]
-	return cmp.Or(pin.Model, ladder[min(max(cmp.Or(pin.Rung, len(ladder)), 1), len(ladder))-1])
+	return engine.Models{Ladder: ladder, Pins: user.Pins(c.Team)}.For(role)
 }

@@ -95,8 +95,8 @@ func rootCommand(c *call) *cobra.Command {
 		root.AddCommand(commands...)
 	}
 	section("Review", checkCommand(c), prCommand(c), showCommand(c), triageCommand(c), watchCommand(c), logCommand(c))
-	section("Fix", askCommand(c), fixCommand(c), briefCommand(c), sinceCommand(c), commentCommand(c), viewedCommand(c),
-		notesCommand(c))
+	section("Fix", askCommand(c), proveCommand(c), fixCommand(c), briefCommand(c), sinceCommand(c), commentCommand(c),
+		viewedCommand(c), notesCommand(c))
 	section("Receipts", exportCommand(c), verifyCommand(c))
 	section("Set up", setupCommand(c), doctorCommand(c), consentCommand(c), lensCommand(c), configCommand(c),
 		evalCommand(c))

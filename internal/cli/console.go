@@ -134,6 +134,9 @@ func (c *console) showProgress(s engine.State) {
 		u := s.Record.Usage
 		line = fmt.Sprintf("lenses %d/%d, findings %d, tokens %d", ended, len(s.Record.Lenses), len(s.Record.Findings),
 			u.InputTokens+u.OutputTokens)
+		if p := s.Prover; p != nil && len(p.Open) > 0 {
+			line = fmt.Sprintf("proof %d of %d: %s", p.Done+1, p.Done+len(p.Open), p.Step)
+		}
 		if len(s.Waits) > 0 {
 			line += ", waiting on the provider"
 		}

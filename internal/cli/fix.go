@@ -11,7 +11,7 @@ import (
 )
 
 func fixCommand(c *call) *cobra.Command {
-	var write, undo, auto, format, agent bool
+	var write, undo, auto, format, agent, keepTest bool
 	var rounds int
 	run := func() error {
 		switch isRepeated := c.cmd.Flags().Changed("rounds"); {
@@ -19,6 +19,8 @@ func fixCommand(c *call) *cobra.Command {
 			return c.misuse("--rounds goes with --agent, and must be above 0")
 		case agent && (undo || auto || format):
 			return c.misuse("--agent cannot go with --undo, --auto or --format-code")
+		case keepTest && (agent || undo || auto || format):
+			return c.misuse("--keep-test cannot go with --agent, --undo, --auto or --format-code")
 		case agent:
 			return sendToAgent(c, rounds)
 		}
@@ -43,6 +45,9 @@ func fixCommand(c *call) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if keepTest {
+			p = p.WithTests()
+		}
 		c.exitIf(len(p.Left) > 0 && !auto, report.ExitFindings)
 		return showFix(c, change.Workspace, p, write)
 	}
@@ -51,6 +56,7 @@ func fixCommand(c *call) *cobra.Command {
 		cobra.ArbitraryArgs, run, effortFlags, runChecksFlag, jsonFlag, failOnFlag)
 	f := cmd.Flags()
 	f.BoolVar(&write, "write", false, "make the edits")
+	f.BoolVar(&keepTest, "keep-test", false, "also add the test of each proved finding to the repository")
 	f.BoolVar(&agent, "agent", false, "send them to your agent_command instead, and review again when it ends")
 	f.IntVar(&rounds, "rounds", 0, "with --agent, also send what fails the gate, and repeat up to `N` times")
 	f.BoolVar(&undo, "undo", false, "take back the last edits that were made")
@@ -63,7 +69,13 @@ func showFix(c *call, w *workspace.Workspace, p fix.Proposal, write bool) error 
 	for _, left := range p.Left {
 		c.warn(left.String())
 	}
+	for _, tried := range p.Tried {
+		c.warn(tried)
+	}
 	last := "Nothing was written; add --write."
+	if len(p.Tests) > 0 {
+		last = "Nothing was written; add --write, and --keep-test to add the test too."
+	}
 	if len(p.Plan) == 0 {
 		last = "There is nothing to change."
 	} else if write {
@@ -74,7 +86,7 @@ func showFix(c *call, w *workspace.Workspace, p fix.Proposal, write bool) error 
 	}
 	diff := p.Plan.Diff(w.Masker())
 	if c.json {
-		return printJSON(c, fixed{diff, write && len(p.Plan) > 0, append([]fix.Unfixed{}, p.Left...)}, nil)
+		return printJSON(c, fixed{diff, write && len(p.Plan) > 0, append([]fix.Unfixed{}, p.Left...), p.Tried}, nil)
 	}
 	c.print(visible.Text(diff) + last + "\n")
 	return nil
@@ -84,6 +96,7 @@ type fixed struct {
 	Diff    string        `json:"diff"`
 	Written bool          `json:"written"`
 	Left    []fix.Unfixed `json:"left"`
+	Tried   []string      `json:"tried,omitempty"`
 }
 
 func undoFix(c *call, w *workspace.Workspace) error {
@@ -92,7 +105,7 @@ func undoFix(c *call, w *workspace.Workspace) error {
 		return err
 	}
 	if c.json {
-		return printJSON(c, fixed{back.Diff(w.Masker()), true, []fix.Unfixed{}}, nil)
+		return printJSON(c, fixed{back.Diff(w.Masker()), true, []fix.Unfixed{}, nil}, nil)
 	}
 	for _, f := range back {
 		c.say("Restored " + f.Path)

@@ -64,6 +64,8 @@ func runChecksFlag(c *call, f *pflag.FlagSet) {
 
 func checkFlags(c *call, f *pflag.FlagSet) {
 	runChecksFlag(c, f)
+	f.BoolVar(&c.env.Checks.Sandbox, "sandbox", false,
+		"run the repository's lint and test commands in a sandbox, without asking")
 	f.BoolVar(&c.env.Checks.Online, "online", false, "let scanners use the network")
 }
 
@@ -106,7 +108,12 @@ func effortFlags(c *call, f *pflag.FlagSet) {
 		"send `N` requests at once (default 16; fewer for a local server or an agent program)")
 	f.IntVar(&opts.ContextTokens, "context-tokens", 0,
 		"the model's context is `N` tokens; a larger change is read in parts")
-	f.IntVar(&opts.BudgetTokens, "budget-tokens", 0, "start no request that would take the review past `N` tokens")
+	budgetFlag(c, f)
+}
+
+func budgetFlag(c *call, f *pflag.FlagSet) {
+	f.IntVar(&c.env.Review.BudgetTokens, "budget-tokens", 0,
+		"start no request that would take the review past `N` tokens")
 }
 
 func reviewFlags(c *call, f *pflag.FlagSet) {
@@ -115,6 +122,8 @@ func reviewFlags(c *call, f *pflag.FlagSet) {
 	}
 	f.StringVar(&c.env.Review.SpecFile, "spec", "", "hold the change to what `FILE` asks for")
 	f.StringVar(&c.env.Review.Focus, "focus", "", "add a concern, in `TEXT`, for this review")
+	f.BoolVar(&c.env.Review.Proofs.Serious, "prove", false,
+		"have a test written for each HIGH or CRITICAL finding, and run it in a sandbox")
 	f.BoolVar(&c.dryRun, "dry-run", false, "print what would be sent, and to whom, and send nothing")
 }
 

@@ -48,10 +48,11 @@ func (t *Team) policyFields(lenses func(yamlfile.Value)) yamlfile.Fields {
 		"min_confidence": func(v yamlfile.Value) {
 			t.Policy.MinConfidence, t.Policy.FirmConfidence = v.Number(1), true
 		},
-		"always_block": func(v yamlfile.Value) { t.Policy.AlwaysBlock = names(v) },
-		"never_block":  func(v yamlfile.Value) { t.Policy.NeverBlock = names(v) },
-		"fail_on":      func(v yamlfile.Value) { t.FailOn = severity(v) },
-		"signers":      func(v yamlfile.Value) { t.Signers = v.Texts() },
+		"always_block":  func(v yamlfile.Value) { t.Policy.AlwaysBlock = names(v) },
+		"never_block":   func(v yamlfile.Value) { t.Policy.NeverBlock = names(v) },
+		"fail_on":       func(v yamlfile.Value) { t.FailOn = severity(v) },
+		"test_commands": t.readTestCommands,
+		"signers":       func(v yamlfile.Value) { t.Signers = v.Texts() },
 	}
 }
 
@@ -85,6 +86,17 @@ func (t *Team) readChecks(v yamlfile.Value) {
 		}
 		t.Checks = append(slices.DeleteFunc(t.Checks, func(c CheckCommand) bool { return c.Name == check.Name }), check)
 	}
+}
+
+// TestRunners names the runners whose command a policy can replace.
+var TestRunners = []string{"go", "pytest", "unittest", "vitest", "jest", "node", "cargo", "maven"}
+
+func (t *Team) readTestCommands(v yamlfile.Value) {
+	fields := yamlfile.Fields{}
+	for _, name := range TestRunners {
+		fields[name] = func(v yamlfile.Value) { t.TestCommands[name] = strings.TrimSpace(v.Text()) }
+	}
+	v.Read(fields)
 }
 
 // scannerNames lists the scanners that a policy can configure.

@@ -46,6 +46,8 @@ type Team struct {
 	// Exclude holds globs for files that no lens reads, and WarmFiles for those that a language server opens first.
 	Exclude, WarmFiles []string
 	Checks             []CheckCommand
+	// TestCommands holds the commands that replace ours for running a proof's test, by the runner's name.
+	TestCommands map[string]string
 	// Scanners has an entry for each scanner that the policy mentions.
 	Scanners map[string]Scanner
 	// If Signers is not empty, only records signed by one of them pass verification.
@@ -70,6 +72,7 @@ func DefaultTeam() Team {
 		Dir: ownDir, Policy: review.DefaultPolicy(), Lenses: review.LensesAt(review.DepthStandard),
 		Depth:  review.DepthStandard,
 		FailOn: review.High, Rungs: map[string]int{}, Scanners: map[string]Scanner{},
+		TestCommands: map[string]string{},
 	}
 	for _, s := range [][2]string{
 		{"depth", string(t.Depth)}, {"fail_on", string(t.FailOn)},

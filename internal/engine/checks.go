@@ -43,8 +43,8 @@ func (r *round) startBatch(b external.Batch) {
 	})
 }
 
-// idle reports whether every lens and every check has ended.
-func (r *round) idle() bool { return r.run.Done() && r.checks.batches == 0 }
+// idle reports whether every lens, check and proof has ended.
+func (r *round) idle() bool { return r.run.Done() && r.checks.batches == 0 && !r.proofs.isBusy() }
 
 // Consent is the user's answer to [State.Consent]. It is kept for later reviews, and a yes starts the checks that
 // waited.

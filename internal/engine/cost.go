@@ -61,6 +61,9 @@ func (r *round) dispatch() {
 	}
 	for stopped := true; stopped; {
 		r.held = append(slices.DeleteFunc(r.held, func(t review.Task) bool { return !r.run.Live(t) }), r.run.Next()...)
+		if r.opts.Proofs.Of != nil && r.skipLenses() {
+			continue
+		}
 		if !r.affordable() || len(r.held) > 0 && !r.canStore() {
 			return
 		}

@@ -30,6 +30,7 @@ type plan struct {
 	origins     *workspace.Origins
 	look        lastLook
 	inputPrices map[string]float64
+	models      Models
 	project     *code.Project
 	// gateway is nil when no model is chosen, and in a hosted review. noModel is true in the first case only.
 	gateway *Gateway
@@ -59,6 +60,7 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, captured fu
 		return p, err
 	}
 	p.inputPrices = models.InputPrices
+	p.models = models
 	p.noModel = len(models.Ladder) == 0
 	if models.Asker != nil {
 		p.gateway = NewGateway(models.Asker, opts)
@@ -119,6 +121,7 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, captured fu
 	if opts.Amend != nil {
 		opts.Amend(&snapshot.Change, &rules)
 	}
+	rules.RerunProofs = true
 	p.rules = rules
 	p.run, err = review.NewRun(&snapshot.Change, rules)
 	if err != nil && len(opts.Picked) > 0 {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -54,6 +55,9 @@ type round struct {
 	saver    *store.Saver
 
 	checks slowChecks
+	proofs proofQueue
+	// proving counts the goroutines that use the proofs' lab.
+	proving sync.WaitGroup
 
 	// stale says that the files no longer match, and staleAtEnd that they did not when the lenses finished.
 	stale, staleAtEnd bool
@@ -107,12 +111,16 @@ func (r *round) begin(then func(*review.Run) error) {
 			r.publish()
 		})
 	})
+	var proofs proofQueue
+	if err == nil && r.ctx.Err() == nil {
+		proofs = r.startProofs(p.run)
+	}
 	r.update(func() {
 		if err != nil {
 			r.fail(err)
 			return
 		}
-		r.plan = p
+		r.plan, r.proofs = p, proofs
 		r.saver = r.store.Saver(r.snapshot.Target.Series(&r.snapshot.Change))
 		r.notices = append(r.notices, p.warnings...)
 		if r.hasCompleteRecord() {
@@ -135,6 +143,7 @@ func (r *round) step() {
 	if r.phase == Broken {
 		return
 	}
+	r.advanceProofs()
 	for id, q := range r.requests {
 		if !r.run.Live(q.task) {
 			delete(r.requests, id)
@@ -191,8 +200,10 @@ func (r *round) halt(reason string) {
 		return
 	}
 	r.checks = slowChecks{}
+	wasProving := r.proofs.isBusy()
+	r.proofs.current, r.proofs.waiting = "", nil
 	r.slow = external.Plan{}
-	if !r.run.Done() {
+	if !r.run.Done() || wasProving {
 		r.run.Halt(reason)
 		r.save()
 	}
@@ -215,6 +226,9 @@ func (r *round) record() review.Record {
 		if f.Line > 0 && !f.Removed && f.Commit == "" {
 			record.Findings[i].AddedIn = r.origins.Commit(f.File, f.Line)
 		}
+	}
+	if stored := r.opts.Proofs.Of; stored != nil && stored.Fingerprint == record.Fingerprint {
+		return withFindingsOf(*stored, record)
 	}
 	if r.staleAtEnd {
 		return record.Outdated()
@@ -252,6 +266,7 @@ func (r *round) publish() {
 		}
 		state.Editor = r.run.EditorProgress()
 		state.Verifier = r.run.VerifierProgress()
+		state.Prover = r.proofs.progress()
 		state.Personal = r.run.Personal()
 		if state.Record.Preview {
 			state.Preview = r.preview(&state)

@@ -5,13 +5,16 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/lensreview/lensreview/internal/checks/external"
 	"github.com/lensreview/lensreview/internal/model"
+	"github.com/lensreview/lensreview/internal/prove"
 	"github.com/lensreview/lensreview/internal/sys/clock"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
@@ -51,6 +54,7 @@ type Options struct {
 	Fresh bool
 	// Checks are the slow ones, which run beside the lenses. The caller owns their language servers.
 	Checks external.Options
+	Proofs Proofs
 
 	// Attended says that a user is watching, who can be asked, and is told when the files change.
 	Attended bool
@@ -75,6 +79,12 @@ type Models struct {
 	CachesStart func(model string) bool
 	// InputPrices holds the US dollars for a million input tokens, by model, where the user has given them.
 	InputPrices map[string]float64
+}
+
+// For returns the model of a role that has no tasks in a review: the one that it is pinned to, or else the strongest.
+func (m Models) For(role string) string {
+	pin := m.Pins[role]
+	return cmp.Or(pin.Model, m.Ladder[min(max(cmp.Or(pin.Rung, len(m.Ladder)), 1), len(m.Ladder))-1])
 }
 
 // Session is a review under way, through any number of rounds. Its methods are safe for concurrent use.
@@ -172,12 +182,15 @@ func (s *Session) Close() State {
 	return s.feed.newest()
 }
 
-// Attempts returns every attempt of a lens, the router or the verifier.
+// Attempts returns every attempt of a lens, the router, the verifier or the prover.
 func (s *Session) Attempts(lens string) []review.Attempt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.round.run == nil {
 		return nil
+	}
+	if lens == prove.Role && len(s.round.proofs.attempts) > 0 {
+		return slices.Clone(s.round.proofs.attempts)
 	}
 	return s.round.run.Attempts(lens)
 }

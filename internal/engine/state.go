@@ -40,6 +40,8 @@ type State struct {
 	Preview *Preview
 	// Editor and Verifier are their progress. Each is nil while it has had nothing to do.
 	Editor, Verifier *review.LensEntry
+	// Prover is nil while it has had nothing to do.
+	Prover *Prover
 	// Waits lists the lenses that a provider has told to wait.
 	Waits []Wait
 	// Activity lists the requests that a model has begun to answer.

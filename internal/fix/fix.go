@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lensreview/lensreview/internal/base/charset"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/checks/consent"
@@ -17,6 +16,7 @@ import (
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/code/edit"
 	"github.com/lensreview/lensreview/internal/model"
+	"github.com/lensreview/lensreview/internal/prove"
 	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/review"
@@ -35,6 +35,8 @@ type Fixer struct {
 	Model string
 	// Language is that in which the model gives its reasons, or "".
 	Language string
+	// Trials say how the patches for proved findings are tried. With nil they are not.
+	Trials *prove.Options
 }
 
 // Proposal is edits that have not been made yet.
@@ -43,6 +45,9 @@ type Proposal struct {
 	// Fixes has one entry for each finding that the plan fixes, and Left one for each that it does not.
 	Fixes []store.TouchFix
 	Left  []Unfixed
+	// Tried says what passed with each fix of a proved finding, and Tests would make those findings' test files.
+	Tried []string
+	Tests edit.Plan
 
 	// blobs holds the id of each file of the plan, as it is before the edits.
 	blobs map[string]string
@@ -66,6 +71,9 @@ type proposer struct {
 	files   map[string]*file
 	// made holds the fixes that have been taken in.
 	made changes
+	// lab tries patches, unless it is nil, and passed is what it said of the last that it accepted.
+	lab    *prove.Lab
+	passed string
 }
 
 // Propose returns the fixes for some findings of a record, in the working tree.
@@ -84,6 +92,10 @@ func (fx *Fixer) Propose(ctx context.Context, record *review.Record, findings []
 		return Proposal{}, err
 	}
 	pr := &proposer{Fixer: fx, record: record, now: now}
+	if fx.Trials != nil {
+		pr.lab = prove.New(fx.Workspace, now, *fx.Trials)
+		defer pr.lab.Close()
+	}
 	return pr.propose(ctx, findings, len(findings))
 }
 
@@ -102,20 +114,14 @@ func (pr *proposer) propose(ctx context.Context, findings []review.Finding, most
 			})
 		} else {
 			p.Fixes = append(p.Fixes, store.TouchFix{Path: f.File, Tool: toolOf(&f), RuleID: f.Rule, Kind: kind})
+			pr.noteTrial(&p, &f)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(pr.made.splices)) {
-		file := pr.files[name]
-		text, _ := edit.Spliced(file.text, pr.made.splices[name]) // add has tried them
-		after, err := charset.Encode(text, file.data)
-		if err != nil {
-			return Proposal{}, fmt.Errorf("%s: %w", name, err)
-		}
-		p.Plan = append(p.Plan, edit.File{Path: name, NewPath: name, Before: file.data, After: after})
-		p.blobs[name] = file.blob
+	for name := range pr.made.splices {
+		p.blobs[name] = pr.files[name].blob
 	}
-	for _, name := range slices.Sorted(maps.Keys(pr.made.created)) {
-		p.Plan = append(p.Plan, edit.File{NewPath: name, After: pr.made.created[name]})
+	if p.Plan, err = pr.plan(pr.made); err != nil {
+		return Proposal{}, err
 	}
 	return p, ctx.Err()
 }
@@ -145,26 +151,35 @@ func (pr *proposer) add(ctx context.Context, f review.Finding) (kind string, err
 	if err != nil {
 		return "", err
 	}
+	all, err := pr.joined(fix)
+	if err == nil {
+		pr.made = all
+	}
+	return kind, err
+}
+
+// joined returns the fixes that have been taken in with one more, or says why they do not go together.
+func (pr *proposer) joined(fix changes) (changes, error) {
+	all := changes{maps.Clone(pr.made.splices), maps.Clone(pr.made.created)}
 	for name, splices := range fix.splices {
-		had, file := pr.made.splices[name], pr.files[name]
-		fix.splices[name] = slices.Concat(had,
+		had, file := all.splices[name], pr.files[name]
+		all.splices[name] = slices.Concat(had,
 			lists.Without(splices, func(s edit.Splice) bool { return slices.Contains(had, s) }))
-		after, err := edit.Spliced(file.text, fix.splices[name])
+		after, err := edit.Spliced(file.text, all.splices[name])
 		if err != nil {
-			return "", errors.New("another fix changes the same lines")
+			return all, errors.New("another fix changes the same lines")
 		}
 		if err := file.parser.CheckSyntax(after); err != nil {
-			return "", err
+			return all, err
 		}
 	}
 	for name, text := range fix.created {
-		if other, ok := pr.made.created[name]; ok && other != text {
-			return "", errors.New("another fix makes the same file")
+		if other, ok := all.created[name]; ok && other != text {
+			return all, errors.New("another fix makes the same file")
 		}
+		all.created[name] = text
 	}
-	maps.Copy(pr.made.splices, fix.splices)
-	maps.Copy(pr.made.created, fix.created)
-	return kind, nil
+	return all, nil
 }
 
 // fixOf returns the fix for a finding whose lines have moved down by shift, and says where it came from.
@@ -175,8 +190,13 @@ func (pr *proposer) fixOf(ctx context.Context, f *review.Finding, shift int) (ki
 	case isOwnFix && (f.Edit != nil || f.Replacement != ""):
 		e, err := file.stored(f, shift)
 		fix, err := file.changedBy(f.File, e, err)
-		return "replacement", fix, err
-	case isOwnFix && f.FromCheck() && toolOf(f) == external.LSP:
+		if err == nil {
+			err = pr.try(ctx, f, fix)
+		}
+		if _, isRejected := errors.AsType[*prove.Rejection](err); !isRejected || pr.Asker == nil {
+			return "replacement", fix, err
+		}
+	case isOwnFix && !isProved(f) && f.FromCheck() && toolOf(f) == external.LSP:
 		if s, err := pr.quickFix(ctx, f); err == nil || pr.Asker == nil {
 			return "quickfix", oneSplice(f.File, s), err
 		}

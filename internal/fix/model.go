@@ -17,6 +17,7 @@ import (
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/fix/chat"
 	"github.com/lensreview/lensreview/internal/model"
+	"github.com/lensreview/lensreview/internal/prove"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/lenses"
@@ -38,8 +39,8 @@ func (pr *proposer) isSteered(f *review.Finding) bool {
 	return report.Instructions(f) != "" || len(chat.Read(pr.Workspace.Store, f)) > 0
 }
 
-// askModel has a model write a finding's patch, and gives it one more try if that does not fit the files.
-// The answer is kept, so that what is written is what was shown.
+// askModel has a model write a finding's patch, and gives it one more try if that does not fit the files or
+// fails its trial. The answer is kept, so that what is written is what was shown.
 func (pr *proposer) askModel(ctx context.Context, f *review.Finding) (changes, error) {
 	if pr.Asker == nil {
 		return changes{}, errors.New("it comes with no fix, and no model is chosen to write one")
@@ -51,7 +52,7 @@ func (pr *proposer) askModel(ctx context.Context, f *review.Finding) (changes, e
 	}
 	note := store.ScratchNote[fixerAnswer](pr.Workspace.Store, "patch "+pr.Model+req.Tail)
 	if kept := note.Read(); !kept.isEmpty() {
-		if made, err := pr.changesOf(f, kept); err == nil {
+		if made, err := pr.changesOf(f, kept); err == nil && pr.try(ctx, f, made) == nil {
 			return made, nil
 		}
 	}
@@ -69,15 +70,23 @@ func (pr *proposer) askModel(ctx context.Context, f *review.Finding) (changes, e
 		}
 		made, err := pr.changesOf(f, answer)
 		if err == nil {
+			err = pr.try(ctx, f, made)
+		}
+		if err == nil {
 			return made, note.Update(func(kept *fixerAnswer) { *kept = answer })
 		}
-		if isLast || !errors.Is(err, errNotOnce) {
+		why := err.Error()
+		rejection, isRejected := errors.AsType[*prove.Rejection](err)
+		if isRejected {
+			why += "\n\n" + rejection.Output
+		}
+		if isLast || !isRejected && !errors.Is(err, errNotOnce) {
 			return changes{}, err
 		}
 		req.History = []model.Message{
 			{From: model.Assistant, Text: said.Content},
 			{
-				From: model.User, Text: prompt.Untrusted(err.Error()) +
+				From: model.User, Text: prompt.Untrusted(why) +
 					"That is why nothing was edited. Give all of the edits again.",
 			},
 		}

@@ -60,6 +60,7 @@ func severityMark(s review.Severity) string { return "**" + string(s) + "**" }
 // explanation returns a finding's body and fix in Markdown. What the user has edited is not cut short.
 func (e *entry) explanation() string {
 	f := postable(&e.Finding)
+	f.Proof = e.Proof // it is shown, and is in no marker
 	if e.edited {
 		f.Body = e.Body
 	}

@@ -74,6 +74,9 @@ func Material(f *review.Finding) string {
 	if v := f.Verification; v != nil {
 		add("The verifier: ", v.Reason)
 	}
+	if f.Proof != nil {
+		add("Proof: ", plainProof(f.Proof))
+	}
 	if !IsUsers(f.Triage) {
 		add("A note by "+f.Triage.By+": ", strings.TrimSpace(f.Triage.Reason+"\n"+f.Triage.Note))
 	}

@@ -65,7 +65,7 @@ func Headline(f *review.Finding) string {
 		Inline(phrase.Clip(Place(f), 300)))
 }
 
-// Explanation returns a finding's body, its other places and its fix in Markdown.
+// Explanation returns a finding's body, its other places, its fix and its proof in Markdown.
 func Explanation(f *review.Finding) string {
 	blocks := []string{Prose(f.Body)}
 	if places := firstLines(OtherPlaces(f)); len(places) > 0 {
@@ -73,6 +73,9 @@ func Explanation(f *review.Finding) string {
 	}
 	if f.Fix != "" {
 		blocks = append(blocks, "**Fix**", Prose(f.Fix))
+	}
+	if f.Proof != nil {
+		blocks = append(blocks, markdownProof(f.Proof)...)
 	}
 	return strings.Join(blocks, "\n\n")
 }

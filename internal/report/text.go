@@ -134,6 +134,7 @@ func (p *page) finding(f *review.Finding) {
 		p.block("verifier: ", v.Reason)
 		p.block("evidence: ", v.Quote)
 	}
+	p.proof(f.Proof)
 }
 
 // Summary puts a finding on one line, with its id.
@@ -152,6 +153,9 @@ func marks(f *review.Finding) []string {
 		all = append(all, fmt.Sprintf("%s, raised from %s", v.Outcome, v.Was))
 	} else if v != nil {
 		all = append(all, string(v.Outcome))
+	}
+	if f.Proof != nil && f.Proof.Outcome == review.Proved {
+		all = append(all, string(review.Proved))
 	}
 	if f.Old {
 		all = append(all, "there before the change")
@@ -345,6 +349,8 @@ func WhyFixed(f *review.Finding) string {
 		return ""
 	case f.Resolution.By == review.ByVerifier:
 		return "the verifier found the fix"
+	case f.Resolution.By == review.ByTest:
+		return "its test now passes"
 	case f.Resolution.By == review.ByCheck:
 		return "its check no longer raises it"
 	}

@@ -46,6 +46,12 @@ var (
 	Fixer string
 	//go:embed texts/chat.md
 	Chat string
+	//go:embed texts/prover.md
+	Prover string
+	//go:embed texts/witness.md
+	Witness string
+	//go:embed texts/tested.md
+	Tested string
 )
 
 // Version changes whenever the instructions do.

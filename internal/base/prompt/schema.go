@@ -96,3 +96,14 @@ func FixerSchema() json.RawMessage {
 	edit := object(property{"path", textType}, property{"old", textType}, property{"new", textType})
 	return json.RawMessage(object(property{"edits", list(edit)}, property{"reason", textType}))
 }
+
+// ProverSchema returns that of the prover's.
+func ProverSchema() json.RawMessage {
+	test := object(property{"path", textType}, property{"name", textType}, property{"content", textType})
+	return json.RawMessage(object(property{"test", optional(test)}, property{"reason", textType}))
+}
+
+// WitnessSchema returns that of the verifier's word on a test.
+func WitnessSchema() json.RawMessage {
+	return json.RawMessage(object(property{"reason", textType}, property{"wanted", booleanType}))
+}

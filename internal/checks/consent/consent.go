@@ -66,6 +66,8 @@ type Question struct {
 	Reasons []string
 	// Refused is set if the user has already declined this. They are then asked again only at their own request.
 	Refused bool
+	// Sandboxed says that all of the commands run in the sandbox.
+	Sandboxed bool
 
 	// terms is all that the question covers, and unagreed the part that no earlier consent covers.
 	terms, unagreed terms
@@ -128,6 +130,10 @@ func some(items []string, label func(string) string) string {
 // Lines returns the question for display. The lines contain text from the repository, which the caller must escape.
 func (q *Question) Lines() []string {
 	lines := []string{"These programs can run code from this repository and this change, with your rights:", ""}
+	if q.Sandboxed {
+		lines[0] = "This runs code that a model writes after reading the change. It runs on a copy, in a sandbox with " +
+			"no network and no sight of your home folder:"
+	}
 	for _, command := range q.Commands {
 		lines = append(lines, "  "+command)
 	}

@@ -39,7 +39,11 @@ func (b Batch) Unfinished() []review.CheckResult { return b.skipped(unfinished) 
 
 // Withheld returns the results that a record shows when the user has not agreed to run the checks.
 func (b Batch) Withheld() []review.CheckResult {
-	return b.skipped(consent.ErrWithheld.Error() + "; " + consent.Remedy)
+	reason := consent.ErrWithheld.Error() + "; " + consent.Remedy
+	if len(b.checks) > 0 && b.input.mayOfferSandbox() {
+		reason += "; " + sandboxOffer
+	}
+	return b.skipped(reason)
 }
 
 func (b Batch) skipped(reason string) (results []review.CheckResult) {

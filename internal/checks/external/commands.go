@@ -50,7 +50,11 @@ func commands(s *Input) (all []PlannedCheck) {
 			continue
 		}
 		c.words[0] = program
-		all = append(all, PlannedCheck{Tool: c.name, Commands: []string{c.shown}, Deadline: commandDeadline,
+		needingConsent := []string{c.shown}
+		if s.Sandbox {
+			needingConsent = nil
+		}
+		all = append(all, PlannedCheck{Tool: c.name, Commands: needingConsent, Deadline: commandDeadline,
 			Run: func(ctx context.Context, workDir *WorkDir) (review.CheckResult, error) {
 				return c.check(ctx, s, workDir)
 			}})
@@ -59,7 +63,7 @@ func commands(s *Input) (all []PlannedCheck) {
 }
 
 // run runs the command in a folder, and keeps only the diagnostics about files of the snapshot.
-func (c command) run(ctx context.Context, workDir *WorkDir, snapshot *workspace.Snapshot) (outcome, error) {
+func (c command) run(ctx context.Context, s *Input, workDir *WorkDir, snapshot *workspace.Snapshot) (outcome, error) {
 	files, args := snapshot.Paths(), c.words[1:]
 	if c.tests != nil {
 		picked := c.tests(files)
@@ -68,12 +72,18 @@ func (c command) run(ctx context.Context, workDir *WorkDir, snapshot *workspace.
 			return outcome{}, nil
 		}
 	}
-	result, err := proc.Run(ctx,
-		proc.Command{Path: c.words[0], Args: args, Dir: workDir.Dir, Env: environment(workDir)})
+	var result proc.Result
+	var err error
+	dir := workDir.Dir
+	if s.Sandbox {
+		result, dir, err = runSandboxed(ctx, s.Workspace, snapshot, slices.Concat(c.words[:1], args), c.shown)
+	} else {
+		result, err = proc.Run(ctx, proc.Command{Path: c.words[0], Args: args, Dir: dir, Env: environment(workDir)})
+	}
 	if result.Exit == c.noWorkExit {
 		result.Exit = 0
 	}
-	o := readOutcome(result, workDir.Dir, c.tests != nil)
+	o := readOutcome(result, dir, c.tests != nil)
 	o.diagnostics = lists.Filter(o.diagnostics, func(r diagnostic) bool {
 		_, found := slices.BinarySearch(files, r.file)
 		return found
@@ -95,7 +105,7 @@ func environment(workDir *WorkDir) []string {
 // check runs the command on the change. If that does not show which problems are new, it also runs it on the base.
 func (c command) check(ctx context.Context, s *Input, workDir *WorkDir) (review.CheckResult, error) {
 	const notFound = 127
-	now, err := c.run(ctx, workDir, s.Snapshot)
+	now, err := c.run(ctx, s, workDir, s.Snapshot)
 	switch {
 	case err != nil:
 		return review.CheckResult{}, err
@@ -110,7 +120,7 @@ func (c command) check(ctx context.Context, s *Input, workDir *WorkDir) (review.
 	}
 	var before outcome
 	err = s.atBase(ctx, func(base *WorkDir, snapshot *workspace.Snapshot) (err error) {
-		before, err = c.run(ctx, base, snapshot)
+		before, err = c.run(ctx, s, base, snapshot)
 		return err
 	})
 	s.markNew(now.diagnostics, s.renamed(before.diagnostics))

@@ -55,6 +55,8 @@ type Options struct {
 	Sources []Source
 	// RunChecks gives consent for this run only, without storing it.
 	RunChecks bool
+	// Sandbox runs the repository's commands in the sandbox, for which they need no consent.
+	Sandbox bool
 	// Online lets scanners use the network.
 	Online bool
 	// All also reports the problems that the change did not introduce.
@@ -109,6 +111,9 @@ func NewPlan(ctx context.Context, s *Input) (p Plan, err error) {
 	}
 	if !s.RunChecks {
 		p.Question, err = consent.QuestionFor(ctx, s.Workspace, s.Snapshot, commands)
+	}
+	if p.Question != nil && s.mayOfferSandbox() {
+		p.Question.Reasons = append(p.Question.Reasons, sandboxOffer)
 	}
 	for _, c := range checks {
 		if len(c.Commands) > 0 && (err != nil || p.Question != nil && !p.Question.Allows(c.Commands)) {

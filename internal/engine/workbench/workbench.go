@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/checks/consent"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/engine"
@@ -51,6 +52,8 @@ type Review interface {
 	Waive(path, reason string) (engine.State, error)
 	Unwaive(path string) (engine.State, error)
 	RetryFinding(id, note string) error
+	// Prove starts on a finding's proof, or else returns the question that the user must first agree to.
+	Prove(id string) (*consent.Question, error)
 	RetryLens(name string) error
 	Attempts(lens string) []review.Attempt
 	// Again captures the change and reviews it again.
@@ -72,8 +75,7 @@ type Review interface {
 
 // Desk is what the user can do with a review, beside deciding on it. The methods that take a context may be slow.
 type Desk interface {
-	// Fix returns the diff that fixes a finding, and a function that writes it.
-	Fix(context.Context, *review.Record, review.Finding) (diff string, write func() error, err error)
+	Fix(context.Context, *review.Record, review.Finding) (Patch, error)
 	// Conversation and Ask are about a finding, or about some [chat.Lines]. Ask shows the answer as it grows.
 	Conversation(subject *review.Finding) []chat.Turn
 	Ask(ctx context.Context, subject *review.Finding, question string, show func(string)) ([]chat.Turn, error)
@@ -89,6 +91,14 @@ type Desk interface {
 	RemoveNote(store.Lesson) error
 	// ShareNote returns the path of the team's file.
 	ShareNote(store.Lesson) (string, error)
+}
+
+// Patch is the fix for a finding, which has not been written.
+type Patch struct {
+	Diff string
+	// Tried says what passed with it, and Test is the diff that adds the finding's test. Either may be empty.
+	Tried, Test string
+	Write       func(withTest bool) error
 }
 
 // Handover is some findings on their way to the user's coding agent.

@@ -11,7 +11,7 @@ import (
 )
 
 // CopyTo writes the files, as they are after the change, into an empty folder.
-// The change must come from commits or the index. Files over the size limit are left out.
+// Files over the size limit are left out.
 func (c *Change) CopyTo(ctx context.Context, dir string) error {
 	entries, err := c.Entries()
 	if err != nil {
@@ -31,8 +31,7 @@ func (c *Change) CopyTo(ctx context.Context, dir string) error {
 }
 
 func (c *Change) copyEntry(root *os.Root, e Entry) error {
-	containing, _ := c.snapshot.mounts.containing(e.Path)
-	data, err := containing.repo.Bytes(e.Path, e.Blob)
+	data, err := c.snapshot.bytes(e)
 	if errors.Is(err, gitrepo.ErrTooLarge) {
 		return nil
 	} else if err != nil {
@@ -48,6 +47,33 @@ func (c *Change) copyEntry(root *os.Root, e Entry) error {
 		return root.WriteFile(e.Path, data, 0o777)
 	}
 	return root.WriteFile(e.Path, data, 0o666)
+}
+
+// bytes returns a file's content. Git has no blob for uncommitted work, so that comes from the capture, and from the
+// working tree where the capture has not kept the very bytes.
+func (s *snapshot) bytes(e Entry) ([]byte, error) {
+	containing, _ := s.mounts.containing(e.Path)
+	data, err := containing.repo.Bytes(e.Path, e.Blob)
+	d := findDelta(s.deltas, e.Path)
+	if err == nil || errors.Is(err, gitrepo.ErrTooLarge) || d == nil {
+		return data, err
+	}
+	switch c := d.Content; {
+	case c != nil && c.TooLarge:
+		return nil, gitrepo.ErrTooLarge
+	case c != nil && !c.Binary && !c.Decoded:
+		return []byte(c.Text), nil
+	}
+	root, err := os.OpenRoot(s.repo.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	if e.Mode == gitrepo.ModeSymlink {
+		target, err := root.Readlink(e.Path)
+		return []byte(target), err
+	}
+	return root.ReadFile(e.Path)
 }
 
 // Untracked returns the blob id of each file that is neither in the index nor ignored, by its path.

@@ -40,6 +40,8 @@ type Command struct {
 	Stdin io.Reader
 	// MaxOutput bounds each of stdout and stderr, in bytes. The default is 64 MB.
 	MaxOutput int
+	// Started, unless it is nil, is told the program's process id.
+	Started func(pid int)
 }
 
 // Result is how a program ended.
@@ -144,6 +146,9 @@ func Start(ctx context.Context, c Command, stdout, stderr io.Writer) (wait func(
 	end, err := startGroup(cmd)
 	if err != nil {
 		return nil, err
+	}
+	if c.Started != nil {
+		c.Started(cmd.Process.Pid)
 	}
 	return func() int {
 		defer end()
