@@ -81,7 +81,8 @@ func (p Project) Run(ctx context.Context, bed Bed, job testbed.Job) (Report, err
 	}
 	r.Output = strings.TrimSpace(ansi.Strip(strings.TrimSpace(r.Output) + "\n" + string(result.Stderr)))
 	if result.Root != "" {
-		r.Output = strings.NewReplacer("file://"+result.Root+"/", "", result.Root+"/", "").Replace(r.Output)
+		r.Output = strings.NewReplacer("file://"+result.Root+"/", "", result.Root+"/", "", result.Root, ".").
+			Replace(r.Output)
 	}
 	return r, err
 }

@@ -27,8 +27,8 @@ type kind struct {
 	language toolchain.Language
 	// extensions are those of the code that it tests.
 	extensions string
-	// sign is a pattern that a project's manifests or tests match if it uses this runner. The last runner of a
-	// language has none.
+	// sign is a pattern that a project's manifests or tests match if it uses this runner. Where none is matched,
+	// the last runner of the language is used.
 	sign string
 	// files is the pattern of a test file's path from the project's folder, and names that of a test's name. declares
 	// matches the declaration of the test NAME. form says all three in words.
@@ -73,7 +73,7 @@ func table() []kind {
 				"--runTestsByPath"),
 		}),
 		script(kind{
-			name: "node", command: "node --test", read: junit(Failed),
+			name: "node", sign: `node:test`, command: "node --test", read: junit(Failed),
 			form: ". Use node:test and node:assert, even if the project's other tests do not",
 			arguments: then("--test-reporter=spec", "--test-reporter-destination=stdout", "--test-reporter=junit",
 				"--test-reporter-destination="+reportFile),
