@@ -89,7 +89,7 @@ func (t *tracker) locate(e LedgerEntry) *located {
 
 // describe fills in what follows from an entry's place.
 func (t *tracker) describe(k *located) {
-	k.reports, k.inChange = t.moved(k.from.Reports, k.found), t.isInChange(k.from, k.found)
+	k.reports, k.inChange = t.moved(k.from.Reports, k.found), k.inChange || t.isInChange(k.from, k.found)
 	if k.Fate != place.Same {
 		k.code = t.codeOf(k.reports[0])
 	}

@@ -173,18 +173,17 @@ func (t *tracker) isOverruled(s *sighting, id string) bool {
 func (t *tracker) rewritten(e LedgerEntry) []*located {
 	s := e.Sightings[len(e.Sightings)-1]
 	was := s.Reports[0]
-	file := t.change.Diff.File(was.File)
-	if !t.proofOf(e.ID).is(Proved) || s.isClosed() || file == nil || !t.isSameWork(s.Change) ||
-		t.decisionOn(&e, s.Code).State == Dismissed {
+	if !t.proofOf(e.ID).is(Proved) || s.isClosed() || t.decisionOn(&e, s.Code).State == Dismissed ||
+		len(t.change.Diff.Files) == 0 || !t.isSameWork(s.Change) && t.previous().Fingerprint != s.Change {
 		return nil
 	}
 	for _, h := range nearestFirst(t.editsSince(s.Change), &was.Finding) {
 		isEdited := false
 		for _, l := range h.Lines {
 			isEdited = isEdited || l.New == 0 || l.Old == 0
-			if isEdited && l.New > 0 && h.file.Path() == file.Path() && strings.TrimSpace(l.Text) != "" {
+			if isEdited && l.New > 0 && h.file.Path() == was.File && strings.TrimSpace(l.Text) != "" {
 				at := place.Match{Lines: place.Lines{First: l.New, Last: l.New}, Fate: place.Altered}
-				return []*located{{entry: e, from: s, found: found{path: file.Path(), Match: at, touched: true}}}
+				return []*located{{entry: e, from: s, found: found{path: was.File, Match: at, touched: true}, inChange: true}}
 			}
 		}
 	}

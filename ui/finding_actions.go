@@ -36,7 +36,7 @@ func (a findingActions) bindings() bindings {
 		"undo": {a.undo, when(a.state.CanUndo, "undo")},
 		"fix":  {a.onFinding(a.showFix), when(decidable && stateOf(f) != review.Dismissed, "fix")},
 		"prove": {a.onFinding(a.prove), when(isOpen && a.state.canRetry() && f != nil && engine.IsSerious(f) &&
-			f.Proof == nil && !a.state.isProving(f), "prove")},
+			(f.Proof == nil || f.Proof.Outcome == review.CouldNotRun) && !a.state.isProving(f), "prove")},
 		"talk":    {a.talk, when(canAsk, "ask")},
 		"waive":   {a.waive, a.waiveLabel()},
 		"comment": {a.comment, cmp.Or(when(isOwn, "reword"), when(onLine, "comment"))},

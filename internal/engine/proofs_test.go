@@ -81,10 +81,14 @@ func proved(t *testing.T) *trial {
 	return tr
 }
 
-// after reviews the change with the loop written in another way.
-func (tr *trial) after(loop, action string) review.Record {
+func (tr *trial) write(loop string) {
 	tr.repo.Write("sum.go",
 		"package shop\n\nfunc Sum(prices []int) (n int) {\n\t"+loop+"\n\t\tn += prices[i]\n\t}\n\treturn n\n}\n")
+}
+
+// after reviews the change with the loop written in another way.
+func (tr *trial) after(loop, action string) review.Record {
+	tr.write(loop)
 	return reviewed(tr.t, tr.options(action)).Record
 }
 
@@ -119,6 +123,19 @@ func TestAProvedTestThatPassesFixesItsFindingWithNoModel(t *testing.T) {
 	tr.repo.Write("tax.go", "package shop\n\nconst tax = 22\n")
 	record = tr.after(mendedLoop, "fail")
 	expect(t, "findings that an edit elsewhere has brought back", len(record.Findings), 1)
+}
+
+func TestAProvedFindingWhoseFileLeavesTheChangeIsStillTested(t *testing.T) {
+	tr := newTrial(t)
+	tr.write(mendedLoop)
+	tr.repo.Git("add", "sum.go")
+	tr.repo.Git("commit", "-qm", "Add the sum")
+	tr.write(loopLine)
+	opts := tr.options("fail")
+	opts.Proofs.Serious = true
+	expect(t, "the outcome", reviewed(t, opts).Record.Findings[0].Proof.Outcome, review.Proved)
+	tr.isQuiet.Store(true)
+	expect(t, "the evidence", tr.after(mendedLoop, "pass").Fixed[0].Resolution.By, review.ByTest)
 }
 
 func TestInEveryOtherCaseTheVerifierDecidesAndIsShownTheResult(t *testing.T) {

@@ -84,6 +84,7 @@ func scriptSample(runner, header string) sample {
 		runner: runner, source: "web/shop/index.js", code: "exports.half = (n) => Math.floor(n / 2);\n",
 		files: map[string]string{
 			"package.json": `{"devDependencies": {"` + runner + `": "*"}}`, "web/shop/package.json": `{"name": "shop"}`,
+			"web/shop/vitest.config.mjs": "export default {};\n",
 		},
 		install: workspaces, path: "web/shop/half.test.js", old: "web/shop/index.test.js", name: "halves a number",
 		test:    header + "describe('shop', () => {\n  it('NAME', () => {\n    BODY\n  });\n});\n",

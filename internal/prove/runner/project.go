@@ -96,14 +96,14 @@ func (p Project) Runner() string { return p.kind.name }
 // Form says what the path and the name of a test must be like.
 func (p Project) Form() string { return p.kind.form }
 
-// Nearest returns a few of the project's test files, the nearest to a file first: those that are named after it, and
-// then those that share the most folders with it.
+// Nearest returns a few of the project's test files, the nearest to a file first: those that share the most folders
+// with it, and among those, the ones that are named after it.
 func (p Project) Nearest(file string) []string {
 	const most = 3
 	isTest := regexp.MustCompile(p.kind.files)
 	tests := lists.Filter(p.paths, func(name string) bool {
 		rest, ok := inside(p.Dir, name)
-		return ok && isTest.MatchString(rest) && !strings.Contains("/"+rest, "/testdata/")
+		return ok && isTest.MatchString(rest) && !strings.Contains("/"+rest, "/testdata/") && !p.isNested(name)
 	})
 	subject := classify.Stem(file)
 	nearness := func(test string) (n int) {
@@ -128,6 +128,16 @@ func (p Project) Nearest(file string) []string {
 	}
 	slices.SortStableFunc(tests, func(a, b string) int { return scores[b] - scores[a] })
 	return tests[:min(len(tests), most)]
+}
+
+// isNested reports whether a file belongs to a project inside this one, such as an example.
+func (p Project) isNested(file string) bool {
+	for dir := path.Dir(file); dir != p.Dir && dir != "."; dir = path.Dir(dir) {
+		if slices.ContainsFunc(p.kind.language.Row().Manifests, func(name string) bool { return p.has(dir + "/" + name) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Check says why a text is no file of this runner's that declares a test of that name, or returns nil.

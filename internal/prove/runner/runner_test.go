@@ -24,6 +24,7 @@ func TestEachProjectOfARepositoryHasItsOwnRunner(t *testing.T) {
 		"b/package.json": `{"devDependencies": {"vitest": "*"}}`, "c/package.json": "{}",
 		"c/test/c.js": "require('node:test')", "svc/go.mod": "module svc", "api/pyproject.toml": "[tool.pytest]",
 		"api/tests/test_a.py": "", "api/tests/test_cart.py": "import unittest", "old/setup.py": "",
+		"api/examples/setup.py": "", "api/examples/test_cart.py": "",
 	} {
 		repo.Write(name, text)
 	}

@@ -54,8 +54,10 @@ func table() []kind {
 		},
 		python(kind{
 			name: "pytest", sign: `pytest|(?m)^(async )?def test_`, command: "python -m pytest",
-			form:      "a file named like test_x.py, and a function or method such as test_x, without its class",
-			arguments: then("-q", "--tb=short", "--maxfail=1000", "--junitxml="+reportFile), read: junit(Broken),
+			form: "a file named like test_x.py, and a function or method such as test_x, without its class",
+			arguments: then("-q", "--tb=short", "--maxfail=1000", "--continue-on-collection-errors",
+				"--junitxml="+reportFile),
+			read: junit(Broken),
 		}),
 		python(kind{
 			name: "unittest", command: "python",

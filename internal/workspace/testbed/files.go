@@ -54,15 +54,16 @@ func additionsTo(root string, paths []string) (a additions) {
 	return a
 }
 
+func holds(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
+
 func holdsPackages(dir string) bool {
-	has := func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
-	}
 	name := filepath.Base(dir)
 	info, err := os.Stat(dir)
 	return err == nil && info.IsDir() && (name == "node_modules" || strings.HasSuffix(name, ".egg-info") ||
-		has("pyvenv.cfg") || name == "vendor" && (has("modules.txt") || has("autoload.php")))
+		holds(dir, "pyvenv.cfg") || name == "vendor" && (holds(dir, "modules.txt") || holds(dir, "autoload.php")))
 }
 
 // addGenerated copies the generated files. One that would go into a folder which the copy lacks is left out.
@@ -101,4 +102,30 @@ func readReports(root *os.Root, glob string) (reports [][]byte) {
 		}
 	}
 	return reports
+}
+
+// borrow returns the folders to mount in a copy. Vite writes into node_modules as it reads its configuration. So where
+// it is installed, each node_modules is a folder of the copy's own, and it is the packages in it that are mounted.
+func (a additions) borrow(copied *os.Root, from string) (folders []string, err error) {
+	const mostMounts = 2500 // bwrap takes 9,000 arguments
+	usesVite := slices.ContainsFunc(a.installed, func(dir string) bool {
+		return holds(filepath.Join(from, dir), "vitest") || holds(filepath.Join(from, dir), "vite")
+	})
+	for _, dir := range a.installed {
+		entries, _ := os.ReadDir(filepath.Join(from, dir))
+		if !usesVite || path.Base(dir) != "node_modules" || len(folders)+len(entries) > mostMounts {
+			folders = append(folders, dir)
+			continue
+		}
+		err = cmp.Or(err, copied.MkdirAll(dir, 0o777))
+		for _, e := range entries {
+			name := path.Join(dir, e.Name())
+			if target, notLink := os.Readlink(filepath.Join(from, name)); notLink == nil {
+				err = cmp.Or(err, copied.Symlink(target, name))
+			} else if e.IsDir() && !strings.HasPrefix(e.Name(), ".vite") && e.Name() != ".cache" {
+				folders = append(folders, name)
+			}
+		}
+	}
+	return folders, err
 }

@@ -115,9 +115,13 @@ func (b *Bed) Run(ctx context.Context, job Job) (r Result, err error) {
 	if err := b.fill(ctx, root, job); err != nil {
 		return r, err
 	}
+	borrowed, err := b.borrow(root, b.repo.Root)
+	if err != nil {
+		return r, err
+	}
 	r.Root = b.box.Seen(copied, b.repo.Root)
 	c := sandbox.Command{
-		Args: job.Args, Copy: copied, Original: b.repo.Root, Dir: job.Dir, Borrowed: b.installed,
+		Args: job.Args, Copy: copied, Original: b.repo.Root, Dir: job.Dir, Borrowed: borrowed,
 		Writable: []string{cache}, Readable: slices.Concat(job.Readable, b.linked), Limits: job.Limits,
 		Hidden: []string{b.repo.GitDir, b.repo.CommonDir},
 	}
