@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"internal/report", "internal/workspace"},
 	{"internal/code"},
 	{"internal/checks"},
-	{"internal/eval", "internal/fix", "internal/forge", "internal/receipt"},
+	{"internal/eval", "internal/fix", "internal/forge", "internal/prove", "internal/receipt"},
 	{"internal/engine"},
 	{"internal/app"},
 	{"internal/agent"},

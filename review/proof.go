@@ -183,11 +183,20 @@ func (t *tracker) rewritten(e LedgerEntry) []*located {
 			isEdited = isEdited || l.New == 0 || l.Old == 0
 			if isEdited && l.New > 0 && h.file.Path() == was.File && strings.TrimSpace(l.Text) != "" {
 				at := place.Match{Lines: place.Lines{First: l.New, Last: l.New}, Fate: place.Altered}
-				return []*located{{entry: e, from: s, found: found{path: was.File, Match: at, touched: true}, inChange: true}}
+				here := found{path: was.File, Match: at, touched: true}
+				return []*located{{entry: e, from: s, found: here, inChange: true}}
 			}
 		}
 	}
 	return nil
+}
+
+// aboutProofs returns the verifier's instructions on proofs, or "" if it is shown none.
+func aboutProofs(claims []claim) string {
+	if slices.ContainsFunc(claims, func(c claim) bool { return listProof(c.Proof) != "" }) {
+		return "\n" + prompt.Tested
+	}
+	return ""
 }
 
 // listProof describes a proof for the verifier. It is "" if there is nothing to weigh.

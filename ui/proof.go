@@ -86,5 +86,6 @@ func (p *detailPane) proof(f *review.Finding, w, textWidth int) []string {
 		return lines
 	}
 	return slices.Concat(lines, []string{"", t.heading("Test")}, prose(report.TestLine(proof)),
-		verbatim(proof.Test.Content, ""), []string{"", t.heading("Output")}, verbatim(report.ProofOutput(proof), t.Muted))
+		verbatim(proof.Test.Content, ""), []string{"", t.heading("Output")},
+		verbatim(report.ProofOutput(proof), t.Muted))
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/lensreview/lensreview/internal/git/capture"
 	"github.com/lensreview/lensreview/internal/git/hooks"
 	"github.com/lensreview/lensreview/internal/sys/proc"
+	"github.com/lensreview/lensreview/internal/sys/sandbox"
 	"github.com/lensreview/lensreview/internal/workspace"
 )
 
@@ -62,6 +63,11 @@ func (e *Env) Doctor(ctx context.Context) []Diagnosis {
 		}
 	}
 	all.programs(ctx, e)
+	if _, err := sandbox.Find(ctx); err != nil {
+		all.failed("sandbox", Absent, err)
+	} else {
+		all.healthy("sandbox", "it works, so findings can be proved")
+	}
 	return all
 }
 

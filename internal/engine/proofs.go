@@ -210,8 +210,17 @@ func (s *Session) Prove(id string) (*consent.Question, error) {
 	return nil, err
 }
 
-// withFindingsOf returns a stored review with the findings of a later run, and what that has used.
+// withFindingsOf returns a stored review with its findings as a later run has them, and what that has used.
 func withFindingsOf(stored, later review.Record) review.Record {
+	isListed := func(f review.Finding) bool {
+		has := func(other review.Finding) bool { return other.Has(f.ID) }
+		return slices.ContainsFunc(later.Findings, has) || slices.ContainsFunc(later.Fixed, has) ||
+			slices.ContainsFunc(later.Deferred, func(d review.Deferred) bool { return has(d.Finding) })
+	}
+	later.Findings = append(later.Findings, lists.Without(stored.Findings, isListed)...)
+	later.Fixed = append(later.Fixed, lists.Without(stored.Fixed, isListed)...)
+	later.Deferred = append(later.Deferred,
+		lists.Without(stored.Deferred, func(d review.Deferred) bool { return isListed(d.Finding) })...)
 	stored.Findings, stored.Deferred, stored.Fixed = later.Findings, later.Deferred, later.Fixed
 	stored.Usage.Add(later.Usage)
 	stored.Apply(nil)

@@ -34,7 +34,8 @@ func newTrial(t *testing.T) *trial {
 	tr.server = modeltest.New(t, func(r modeltest.Request) modeltest.Response {
 		switch {
 		case r.Role == prove.Role:
-			return modeltest.Answer(`{"test": {"path": "sum_test.go", "name": "TestSum", "content": "func TestSum() {}"}}`)
+			return modeltest.Answer(
+				`{"test": {"path": "sum_test.go", "name": "TestSum", "content": "func TestSum() {}"}}`)
 		case strings.Contains(r.Prompt, "verifier of a test"):
 			return modeltest.Answer(`{"wanted": true, "reason": "A sum must not panic."}`)
 		case tr.isQuiet.Load():
@@ -53,7 +54,8 @@ func (tr *trial) Run(_ context.Context, job testbed.Job) (r testbed.Result, _ er
 	if job.AtBase {
 		action = "pass"
 	}
-	r.Stdout = fmt.Appendf(nil, "{\"Action\":\"run\",\"Test\":\"TestSum\"}\n{\"Action\":%q,\"Test\":\"TestSum\"}", action)
+	r.Stdout = fmt.Appendf(nil, "{\"Action\":\"run\",\"Test\":\"TestSum\"}\n{\"Action\":%q,\"Test\":\"TestSum\"}",
+		action)
 	if action == "fail" {
 		r.Exit = 1
 	}

@@ -46,7 +46,7 @@ func (pr *proposer) try(ctx context.Context, f *review.Finding, fix changes) err
 	return err
 }
 
-// noteTrial adds to a proposal what the trial of a finding's fix showed, and its test if that can be made as a new file.
+// noteTrial adds to a proposal what the trial of a finding's fix showed, and its test if that file can be made.
 func (pr *proposer) noteTrial(p *Proposal, f *review.Finding) {
 	if !isProved(f) || pr.lab == nil {
 		return

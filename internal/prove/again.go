@@ -83,7 +83,8 @@ func (l *Lab) Try(ctx context.Context, f *review.Finding, patch edit.Plan) (stri
 	}
 	after, err := e.project.Run(ctx, e.bed, e.project.Job(e.job(patched), nearest, ""))
 	if err != nil {
-		return "", &Rejection{fmt.Sprintf("with the patch, the nearest tests do not end: %v", err), l.shown(after.Output)}
+		why := "with the patch, the nearest tests do not end: " + err.Error()
+		return "", &Rejection{why, l.shown(after.Output)}
 	}
 	if lost := after.Lost(before); len(lost) > 0 {
 		why := "the patch breaks " + l.snapshot.Masker.Text(phrase.Some(lost, 5, ", "))

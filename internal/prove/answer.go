@@ -25,7 +25,9 @@ const longestTest, longestReason = 16 << 10, 1000
 // lastWith returns the last object of an answer that has one of some keys.
 func lastWith(said string, keys ...string) (reply.Value, error) {
 	found, err := reply.Find(said, func(v reply.Value) bool {
-		return slices.ContainsFunc(v.Items, func(member reply.Value) bool { return slices.Contains(keys, member.Name()) })
+		return slices.ContainsFunc(v.Items, func(member reply.Value) bool {
+			return slices.Contains(keys, member.Name())
+		})
 	}, keys[0])
 	if err != nil {
 		return reply.Value{}, err
@@ -45,7 +47,8 @@ func readTest(said string) (t review.ProofTest, reason string, err error) {
 		return t, "", errors.New("its content is not a well-formed JSON string")
 	}
 	return review.ProofTest{
-		Path: strings.TrimPrefix(test.Get("path", "file").String(), "./"), Name: test.Get("name").String(), Content: content,
+		Path: strings.TrimPrefix(test.Get("path", "file").String(), "./"), Name: test.Get("name").String(),
+		Content: content,
 	}, "", nil
 }
 

@@ -71,6 +71,7 @@ func findingIn(file string) review.Finding {
 func expect(t *testing.T, p review.Proof, outcome review.ProofOutcome, reason string) {
 	t.Helper()
 	if p.Outcome != outcome || !strings.Contains(p.Reason, reason) {
-		t.Errorf("the proof is %s: %s\nwant %s: %s\n%s\n%s", p.Outcome, p.Reason, outcome, reason, p.Test.Content, p.Output)
+		t.Errorf("the proof is %s: %s\nwant %s: %s\n%s\n%s", p.Outcome, p.Reason, outcome, reason,
+			p.Test.Content, p.Output)
 	}
 }

@@ -29,7 +29,8 @@ func (q *inquiry) question() string {
 		material += "\n=== a neighbouring test, " + prompt.Path(nearest[0]) + "\n" + phrase.Clip(text, longestNeighbour)
 	}
 	return prompt.Untrusted(material) + prompt.Prover +
-		fmt.Sprintf("\nThe runner is %s. The path and the name must be those of %s.\n", q.project.Runner(), q.project.Form())
+		fmt.Sprintf("\nThe runner is %s. The path and the name must be those of %s.\n",
+			q.project.Runner(), q.project.Form())
 }
 
 // feedback tells the prover what came of a try.
@@ -40,8 +41,8 @@ func feedback(p review.Proof) string {
 		advice = "The test passes on the change. If it missed the trigger, reply with a better one in the same form. " +
 			"If the finding is wrong, reply with no test, and say so."
 	case review.Reproduced:
-		advice = "The test has not been seen to pass, so it may be at fault itself. If so, reply with a better one in " +
-			"the same form. If it fails for the right reason, reply with no test, and say so."
+		advice = "The test has not been seen to pass, so it may be at fault itself. If so, reply with a better one " +
+			"in the same form. If it fails for the right reason, reply with no test, and say so."
 	}
 	return prompt.Untrusted(fmt.Sprintf("%s: %s\n\n%s", p.Outcome, p.Reason, p.Output)) + advice
 }

@@ -43,8 +43,8 @@ func (b *playedBed) Run(_ context.Context, job testbed.Job) (r testbed.Result, _
 		*letters = (*letters)[1:]
 	}
 	if action := map[byte]string{'p': "pass", 'f': "fail", 's': "skip", 'x': "pass"}[letter]; action != "" {
-		r.Stdout = fmt.Appendf(nil, "{\"Action\":\"run\",\"Test\":\"TestHalf\"}\n{\"Action\":%q,\"Test\":\"TestHalf\"}\n",
-			action)
+		r.Stdout = fmt.Appendf(nil,
+			"{\"Action\":\"run\",\"Test\":\"TestHalf\"}\n{\"Action\":%q,\"Test\":\"TestHalf\"}\n", action)
 	}
 	if r.Stderr = []byte("it said " + awsKey); strings.IndexByte("fbx", letter) >= 0 {
 		r.Exit = 1
@@ -90,7 +90,8 @@ func TestOnlyATestThatTellsTheVersionsApartIsProved(t *testing.T) {
 		{"it fails only twice", playedBed{change: "ffp", base: "p"}, agrees, review.CouldNotRun, "flaky"},
 		{"it passes only once", playedBed{change: "f", base: "pf"}, agrees, review.CouldNotRun, "flaky"},
 		{
-			"it pins the old behaviour", playedBed{change: "f", base: "p"}, `{"wanted": false, "reason": "It is meant."}`,
+			"it pins the old behaviour", playedBed{change: "f", base: "p"},
+			`{"wanted": false, "reason": "It is meant."}`,
 			review.Reproduced, "does not accept it: It is meant.",
 		},
 		{"the verifier rambles", playedBed{change: "f", base: "p"}, "Yes, true.", review.Reproduced, "is missing"},
@@ -99,7 +100,9 @@ func TestOnlyATestThatTellsTheVersionsApartIsProved(t *testing.T) {
 			s := writes(halfTest)
 			s.verdict = tt.verdict
 			p := proverOf(labOf(t, repo, tt.bed.options()), s)
-			p.Fix = func(context.Context, review.Finding) (edit.Plan, error) { return edit.Plan{{NewPath: "a.go"}}, nil }
+			p.Fix = func(context.Context, review.Finding) (edit.Plan, error) {
+				return edit.Plan{{NewPath: "a.go"}}, nil
+			}
 			proof := p.Prove(t.Context(), findingIn("shop/shop.go"))
 			if expect(t, proof, tt.want, tt.reason); proof.Test != halfTest {
 				t.Errorf("the test is %+v", proof.Test)
@@ -115,7 +118,9 @@ func TestTheProverHasThreeTriesWithTheMaskedOutput(t *testing.T) {
 		t.Fatalf("%d requests, want 3", len(s.requests))
 	}
 	first, told := s.requests[0], s.requests[2].History[3].Text
-	for _, want := range []string{"A half is a third", "n / 3", "// the neighbour", `{"test": {"path"`, "runner is go"} {
+	for _, want := range []string{
+		"A half is a third", "n / 3", "// the neighbour", `{"test": {"path"`, "runner is go",
+	} {
 		if !strings.Contains(first.Tail, want) {
 			t.Errorf("the prompt lacks %q", want)
 		}

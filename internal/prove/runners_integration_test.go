@@ -125,8 +125,9 @@ func samples(t *testing.T) []sample {
 			code: "class Shop { static int half(int n) { return n / 2; } }\n",
 			files: map[string]string{
 				"core/pom.xml": string(pom),
-				"pom.xml": "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>all</artifactId>" +
-					"<version>1</version><packaging>pom</packaging><modules><module>core</module></modules></project>",
+				"pom.xml": "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId>" +
+					"<artifactId>all</artifactId><version>1</version>" +
+					"<packaging>pom</packaging><modules><module>core</module></modules></project>",
 			},
 			install: func(t *testing.T, repo *gittest.Repo) {
 				must(t, os.Mkdir(filepath.Join(repo.Home, ".m2"), 0o777))
@@ -178,7 +179,9 @@ func TestIntegrationEachRunnerGivesEachOutcome(t *testing.T) {
 			repo := s.checkOut(t)
 			before := repo.Git("status", "--porcelain", "--ignored")
 			lab, f := labOf(t, repo, Options{RunChecks: true}), findingIn(s.source)
-			prove := func(test review.ProofTest) review.Proof { return proverOf(lab, writes(test)).Prove(t.Context(), f) }
+			prove := func(test review.ProofTest) review.Proof {
+				return proverOf(lab, writes(test)).Prove(t.Context(), f)
+			}
 			if project, err := lab.projectOf(&f); err != nil || project.Runner() != s.runner {
 				t.Fatalf("the runner is %q: %v", project.Runner(), err)
 			}

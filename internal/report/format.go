@@ -112,6 +112,9 @@ func message(f *review.Finding) string {
 	if f.Fix != "" {
 		text += "\n\nFix: " + strings.TrimSpace(f.Fix)
 	}
+	if f.Proof != nil {
+		text += "\n\nProof: " + ProofLine(f.Proof)
+	}
 	return visible.Text(text) + "\n\n[" + visible.Line(f.ID) + "]"
 }
 

@@ -87,8 +87,8 @@ func markdownProof(p *review.Proof) []string {
 		blocks = append(blocks, "In this round: "+Inline(phrase.Clip(RerunLine(p), 300)))
 	}
 	if p.Test.Name != "" {
-		blocks = append(blocks, Inline(phrase.Clip(TestLine(p), 600)), Fenced("", phrase.Clip(p.Test.Content, longestTest)),
-			Fenced("", phrase.Clip(ProofOutput(p), longestOutput)))
+		blocks = append(blocks, Inline(phrase.Clip(TestLine(p), 600)),
+			Fenced("", phrase.Clip(p.Test.Content, longestTest)), Fenced("", phrase.Clip(ProofOutput(p), longestOutput)))
 	}
 	return blocks
 }

@@ -131,8 +131,8 @@ func some(items []string, label func(string) string) string {
 func (q *Question) Lines() []string {
 	lines := []string{"These programs can run code from this repository and this change, with your rights:", ""}
 	if q.Sandboxed {
-		lines[0] = "This runs code that a model writes after reading the change. It runs on a copy, in a sandbox with " +
-			"no network and no sight of your home folder:"
+		lines[0] = "This runs code that a model writes after reading the change. It runs on a copy, in a sandbox " +
+			"with no network and no sight of your home folder:"
 	}
 	for _, command := range q.Commands {
 		lines = append(lines, "  "+command)

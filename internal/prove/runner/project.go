@@ -133,7 +133,8 @@ func (p Project) Nearest(file string) []string {
 // isNested reports whether a file belongs to a project inside this one, such as an example.
 func (p Project) isNested(file string) bool {
 	for dir := path.Dir(file); dir != p.Dir && dir != "."; dir = path.Dir(dir) {
-		if slices.ContainsFunc(p.kind.language.Row().Manifests, func(name string) bool { return p.has(dir + "/" + name) }) {
+		isThere := func(name string) bool { return p.has(dir + "/" + name) }
+		if slices.ContainsFunc(p.kind.language.Row().Manifests, isThere) {
 			return true
 		}
 	}

@@ -100,7 +100,8 @@ func (s junitSuite) cases(within string, ofError Status) (cases []Case) {
 		case len(c.Failure) > 0:
 			status = Failed
 		}
-		cases = append(cases, Case{within + c.Class + "." + c.Name, parameters().ReplaceAllString(c.Name, "$1"), status})
+		cases = append(cases,
+			Case{within + c.Class + "." + c.Name, parameters().ReplaceAllString(c.Name, "$1"), status})
 	}
 	for _, inner := range s.Suites {
 		cases = append(cases, inner.cases(within+inner.Name+" ", ofError)...)

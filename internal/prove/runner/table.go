@@ -61,7 +61,7 @@ func table() []kind {
 		}),
 		python(kind{
 			name: "unittest", command: "python",
-			form:      "a file named like test_x.py, and a method of a unittest.TestCase such as test_x, without its class",
+			form:      "a file named like test_x.py, and a TestCase's method such as test_x, without its class",
 			arguments: then("-c", unittestDriver, reportFile), read: junit(Broken),
 		}),
 		script(kind{
@@ -114,7 +114,8 @@ func script(k kind) kind {
 // then returns the arguments of a runner that takes some flags and then the files.
 func then(flags ...string) func(Project, []string, string) []string {
 	return func(_ Project, files []string, _ string) []string {
-		return append(flags[:len(flags):len(flags)], lists.Map(files, func(file string) string { return "./" + file })...)
+		return append(flags[:len(flags):len(flags)],
+			lists.Map(files, func(file string) string { return "./" + file })...)
 	}
 }
 

@@ -18,7 +18,8 @@ func limited(l Limits) []string {
 	script := "ulimit -c 0; ulimit -f 2097152; "
 	if runtime.GOOS == "linux" {
 		const threadsEach = 16 // the kernel counts threads as processes
-		script += fmt.Sprintf("ulimit -d %d; ulimit -u %d || ulimit -p %[2]d; ", 2*l.Memory>>10, l.Processes*threadsEach)
+		script += fmt.Sprintf("ulimit -d %d; ulimit -u %d || ulimit -p %[2]d; ",
+			2*l.Memory>>10, l.Processes*threadsEach)
 	}
 	return []string{"/bin/sh", "-c", "{ " + script + `} 2>/dev/null; exec "$@"`, "sandbox"}
 }

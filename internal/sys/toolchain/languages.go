@@ -47,7 +47,8 @@ func findGo(ctx context.Context, p Project) (t Toolchain, err error) {
 // findPython takes the nearest virtual environment of the working tree, or else the active one, or else PATH's Python.
 func findPython(ctx context.Context, p Project) (t Toolchain, err error) {
 	venv := cmp.Or(p.virtualEnvironment(), os.Getenv("VIRTUAL_ENV"))
-	if base := settingIn(filepath.Join(venv, "pyvenv.cfg"), `(?m)^home *= *(.*\S)`); filepath.IsAbs(venv) && base != "" {
+	base := settingIn(filepath.Join(venv, "pyvenv.cfg"), `(?m)^home *= *(.*\S)`)
+	if filepath.IsAbs(venv) && base != "" {
 		python := filepath.Join(venv, "bin", "python")
 		t = Toolchain{Path: under(venv, "bin"), Readable: slices.Concat(installation(python),
 			installation(realPath(python)), installation(filepath.Join(base, "python3")))}
@@ -73,7 +74,8 @@ func (p Project) virtualEnvironment() string {
 	for _, dir := range p.upwards() {
 		var found []string
 		for _, name := range p.Installed {
-			if venv := filepath.Join(p.Root, name); filepath.Dir(name) == dir && exists(filepath.Join(venv, "pyvenv.cfg")) {
+			venv := filepath.Join(p.Root, name)
+			if filepath.Dir(name) == dir && exists(filepath.Join(venv, "pyvenv.cfg")) {
 				found = append(found, venv)
 			}
 		}

@@ -82,8 +82,9 @@ func TestIntegrationOnlyTheCopyIsWritten(t *testing.T) {
 	bed, repo := guarded(t)
 	toolchain := filepath.Join(repo.Home, "toolchain")
 	repo.Write("../toolchain/compiler", "real\n")
-	job := shell(fmt.Sprintf(`for f in shop.txt new.txt node_modules/left/index.js node_modules/new %s/compiler /new /dev/new
-		do echo x >>"$f" && echo "wrote $f"; done; echo x >../new.txt; mkdir locked; touch locked/f; chmod 0 locked`,
+	job := shell(fmt.Sprintf(`for f in shop.txt new.txt node_modules/left/index.js node_modules/new %s/compiler \
+		/new /dev/new; do echo x >>"$f" && echo "wrote $f"; done
+		echo x >../new.txt; mkdir locked; touch locked/f; chmod 0 locked`,
 		toolchain))
 	job.Readable = []string{toolchain}
 	before := repo.Git("status", "--porcelain", "--ignored")
@@ -92,7 +93,8 @@ func TestIntegrationOnlyTheCopyIsWritten(t *testing.T) {
 	}
 	text, _ := os.ReadFile(repo.Path("shop.txt"))
 	_, err := os.Stat(repo.Path("../new.txt"))
-	if after := repo.Git("status", "--porcelain", "--ignored"); after != before || string(text) != "after\n" || err == nil {
+	after := repo.Git("status", "--porcelain", "--ignored")
+	if after != before || string(text) != "after\n" || err == nil {
 		t.Errorf("the working tree or the home folder was written to: %q\n%s", text, after)
 	}
 	next := shell("cat shop.txt; ls new.txt locked")
