@@ -21,8 +21,16 @@ type Proof struct {
 	Output  string `json:"output,omitempty"`
 	// Change is the fingerprint of the change that the test ran on. The run sets it.
 	Change string `json:"change,omitempty"`
-	// Rerun is what came of running a proved test again on a later change, or nil. It has no test of its own.
-	Rerun *Proof `json:"rerun,omitempty"`
+	// Rerun is what came of running a proved test again on a later change, or nil.
+	Rerun *ProofRerun `json:"rerun,omitempty"`
+}
+
+// ProofRerun is a later run of a proved test. Its fields are as in [Proof], and its outcome is never [Proved].
+type ProofRerun struct {
+	Outcome ProofOutcome `json:"outcome"`
+	Reason  string       `json:"reason,omitempty"`
+	Output  string       `json:"output,omitempty"`
+	Change  string       `json:"change,omitempty"`
 }
 
 // ProofTest is a new test file, with the name of the test in it.
@@ -50,11 +58,15 @@ func (p *Proof) clone() *Proof {
 		return nil
 	}
 	c := *p
-	c.Rerun = p.Rerun.clone()
+	if p.Rerun != nil {
+		c.Rerun = new(*p.Rerun)
+	}
 	return &c
 }
 
 func (p *Proof) is(o ProofOutcome) bool { return p != nil && p.Outcome == o }
+
+func (r *ProofRerun) is(o ProofOutcome) bool { return r != nil && r.Outcome == o }
 
 // Reruns returns the proofs that a run with [Options.RerunProofs] is waiting for, by the id to give [Run.KeepProof].
 // Give each back with its Rerun set.
@@ -206,9 +218,9 @@ func listProof(p *Proof) string {
 	}
 	text := fmt.Sprintf("a test was written for it, %s in %s:\n%s\nits outcome: %s. %s\n", p.Test.Name,
 		prompt.Path(p.Test.Path), p.Test.Content, p.Outcome, p.Reason)
-	if p.Rerun != nil {
-		p = p.Rerun
-		text += fmt.Sprintf("its outcome after the edits: %s. %s\n", p.Outcome, p.Reason)
+	if r := p.Rerun; r != nil {
+		return text + fmt.Sprintf("its outcome after the edits: %s. %s\nits output:\n%s\n", r.Outcome, r.Reason,
+			r.Output)
 	}
 	return text + "its output:\n" + p.Output + "\n"
 }

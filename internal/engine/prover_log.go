@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -36,7 +35,12 @@ func (l *proverLog) observe(f *review.Finding, try prove.Try, now time.Time) {
 	}
 }
 
-func (l *proverLog) ended(p review.Proof) { l.results = append(l.results, *cmp.Or(p.Rerun, &p)) }
+func (l *proverLog) ended(p review.Proof) {
+	if r := p.Rerun; r != nil {
+		p.Outcome, p.Reason = r.Outcome, r.Reason
+	}
+	l.results = append(l.results, p)
+}
 
 // Prover is how far the prover has come.
 type Prover struct {

@@ -34,16 +34,15 @@ func (l *Lab) known(ctx context.Context, t review.ProofTest, mayAsk bool) (e exp
 // if it does so twice. Nobody is asked for consent.
 func (l *Lab) Rerun(ctx context.Context, p review.Proof) review.Proof {
 	e, err := l.known(ctx, p.Test, false)
-	if err != nil {
-		p.Rerun = new(l.couldNotRun(err))
-		return p
+	o := observation{err: err}
+	if err == nil {
+		o = e.run(ctx, version{})
 	}
-	o := e.run(ctx, version{})
 	if o.passes {
 		o.err = e.repeat(ctx, version{}, true)
 	}
-	p.Rerun = new(e.proof(o))
-	p.Rerun.Test = review.ProofTest{}
+	now := e.proof(o)
+	p.Rerun = &review.ProofRerun{Outcome: now.Outcome, Reason: now.Reason, Output: now.Output}
 	return p
 }
 

@@ -196,15 +196,19 @@ func TestOnlyATestThatWasProvedInThisCloneIsRunAgain(t *testing.T) {
 	repo, bed := goShop(t), &playedBed{change: "f", base: "p"}
 	lab := labOf(t, repo, bed.options())
 	proved := proverOf(lab, writes(halfTest)).Prove(t.Context(), findingIn("shop/shop.go"))
+	rerun := func() review.Proof {
+		r := lab.Rerun(t.Context(), proved).Rerun
+		return review.Proof{Outcome: r.Outcome, Reason: r.Reason}
+	}
 	for letters, want := range map[string]review.ProofOutcome{
 		"p": review.NotReproduced, "f": review.Reproduced, "pf": review.CouldNotRun, "s": review.CouldNotRun,
 	} {
 		bed.change = letters
-		expect(t, *lab.Rerun(t.Context(), proved).Rerun, want, "")
+		expect(t, rerun(), want, "")
 	}
 	bed.runs = 0
 	proved.Test.Content += "// from a receipt\n"
-	if expect(t, *lab.Rerun(t.Context(), proved).Rerun, review.CouldNotRun, "not made in this clone"); bed.runs > 0 {
+	if expect(t, rerun(), review.CouldNotRun, "not made in this clone"); bed.runs > 0 {
 		t.Error("it was run")
 	}
 }

@@ -88,7 +88,8 @@ func markdownProof(p *review.Proof) []string {
 	}
 	if p.Test.Name != "" {
 		blocks = append(blocks, Inline(phrase.Clip(TestLine(p), 600)),
-			Fenced("", phrase.Clip(p.Test.Content, longestTest)), Fenced("", phrase.Clip(ProofOutput(p), longestOutput)))
+			Fenced("", phrase.Clip(p.Test.Content, longestTest)),
+			Fenced("", phrase.Clip(ProofOutput(p), longestOutput)))
 	}
 	return blocks
 }

@@ -20,3 +20,5 @@ never_block: [slop]
 per_branch: true
 fail_on: MEDIUM
 signers: [a@example.com]
+test_commands:
+  go: go test -tags sqlite
