@@ -54,10 +54,13 @@ func (c Change) Prove(ctx context.Context, ids []string) ([]review.Finding, erro
 		c.env.Warn(fmt.Sprintf("the proofs used %s and %d tokens", phrase.Count(u.Requests-before.Requests, "request"),
 			u.InputTokens+u.OutputTokens-before.InputTokens-before.OutputTokens))
 	}
+	if ctx.Err() != nil {
+		return nil, errors.New("stopped; the proofs that had ended are kept")
+	}
 	all := slices.Concat(after.Findings, lists.Map(after.Deferred, func(d review.Deferred) review.Finding {
 		return d.Finding
 	}))
 	return lists.Filter(all, func(f review.Finding) bool {
 		return slices.ContainsFunc(wanted, func(w review.Finding) bool { return f.Has(w.ID) })
-	}), ctx.Err()
+	}), nil
 }

@@ -140,6 +140,16 @@ func TestAProvedFindingWhoseFileLeavesTheChangeIsStillTested(t *testing.T) {
 	expect(t, "the evidence", tr.after(mendedLoop, "pass").Fixed[0].Resolution.By, review.ByTest)
 }
 
+func TestAHostGetsItsTasksOnceTheTestsHaveRunAgain(t *testing.T) {
+	tr := proved(t)
+	tr.write(mendedLoop)
+	hosted := StartHosted(tr.options("pass"), "an agent")
+	defer hosted.Close()
+	state, err := hosted.Wait(t.Context(), Reviewing)
+	must(t, err)
+	expect(t, "the evidence", state.Record.Fixed[0].Resolution.By, review.ByTest)
+}
+
 func TestInEveryOtherCaseTheVerifierDecidesAndIsShownTheResult(t *testing.T) {
 	for _, tt := range []struct{ loop, action, shown string }{
 		{"for i := 0; i <= len(prices)+0; i++ {", "fail", "after the edits: reproduced"},
