@@ -30,8 +30,10 @@ func (v *verifier) task(p *part) Task {
 	if edits != "" {
 		own.WriteString("\n" + prompt.Recheck)
 	}
+	own.WriteString(aboutProofs(p.claims))
 	for _, c := range p.claims {
 		c.write(&claims, p.tight)
+		claims.WriteString(listProof(c.Proof))
 		if note := v.notes[c.reports[0].key]; note != "" {
 			fmt.Fprintf(&own, "\nThe user asked for another look at %s. Weigh their note against the code: %q\n",
 				c.ID, note)
