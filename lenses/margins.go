@@ -20,7 +20,7 @@ const (
 // and some lines before and after the change.
 type reach struct{ whole, before, after int }
 
-// reach is shorter for a change in many places, such as a rename, where the unchanged lines would be most of the prompt.
+// reach is shorter for a change in many places, such as a rename, where unchanged lines would be most of the prompt.
 func (s Subject) reach() reach {
 	const many = 20
 	hunks := 0

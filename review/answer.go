@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/answer"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
-	"github.com/lensreview/lensreview/review/internal/answer"
 )
 
 // reportOf turns a finding of an answer into a report that is not yet anchored.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/answer"
 	"github.com/lensreview/lensreview/internal/base/reply"
-	"github.com/lensreview/lensreview/review/internal/answer"
 )
 
 func TestWhatCountsAsAnAnswer(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/answer"
 	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/lenses"
-	"github.com/lensreview/lensreview/review/internal/answer"
 	"github.com/lensreview/lensreview/review/internal/sensitive"
 )
 

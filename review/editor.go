@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/answer"
 	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/base/prompt"
 	"github.com/lensreview/lensreview/lenses"
-	"github.com/lensreview/lensreview/review/internal/answer"
 )
 
 // editor reads all the reports once the lenses have ended. It groups them by root cause, and picks the problems that

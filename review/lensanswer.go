@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/answer"
 	"github.com/lensreview/lensreview/internal/base/charset"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/lenses"
-	"github.com/lensreview/lensreview/review/internal/answer"
 )
 
 func (l *lensJob) take(p *part, said response) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/answer"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/order"
-	"github.com/lensreview/lensreview/review/internal/answer"
 )
 
 // Overview introduces a change to its reader. It counts for nothing in the verdict.

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/answer"
 	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/base/prompt"
 	"github.com/lensreview/lensreview/lenses"
-	"github.com/lensreview/lensreview/review/internal/answer"
 )
 
 // routerStage is the first reader at depth quick: one request reads the whole change and says which lenses are needed.

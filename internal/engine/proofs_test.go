@@ -37,7 +37,7 @@ func newTrial(t *testing.T) *trial {
 			return modeltest.Answer(
 				`{"test": {"path": "sum_test.go", "name": "TestSum", "content": "func TestSum() {}"}}`)
 		case strings.Contains(r.Prompt, "verifier of a test"):
-			return modeltest.Answer(`{"wanted": true, "reason": "A sum must not panic."}`)
+			return modeltest.Answer(`{"id": "f-1", "outcome": "confirmed", "reason": "A sum must not panic."}`)
 		case tr.isQuiet.Load():
 			return sound(r)
 		}

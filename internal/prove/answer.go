@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/answer"
 	"github.com/lensreview/lensreview/internal/base/lazy"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/base/reply"
 	"github.com/lensreview/lensreview/internal/code/edit"
@@ -22,25 +24,20 @@ import (
 
 const longestTest, longestReason = 16 << 10, 1000
 
-// lastWith returns the last object of an answer that has one of some keys.
-func lastWith(said string, keys ...string) (reply.Value, error) {
-	found, err := reply.Find(said, func(v reply.Value) bool {
-		return slices.ContainsFunc(v.Items, func(member reply.Value) bool {
-			return slices.Contains(keys, member.Name())
-		})
-	}, keys[0])
-	if err != nil {
-		return reply.Value{}, err
-	}
-	return found[len(found)-1], nil
-}
-
 // readTest reads the prover's answer. The test is zero if it has given a reason in place of one.
 func readTest(said string) (t review.ProofTest, reason string, err error) {
-	answer, err := lastWith(said, "test", "reason")
-	test := answer.Get("test").Unquoted()
-	if err != nil || !test.Nests() {
-		return t, phrase.Clip(answer.Get("reason").String(), longestReason), err
+	found, err := reply.Find(said, func(v reply.Value) bool {
+		return slices.ContainsFunc(v.Items, func(member reply.Value) bool {
+			return member.Name() == "test" || member.Name() == "reason"
+		})
+	}, "test")
+	if err != nil {
+		return t, "", err
+	}
+	last := found[len(found)-1]
+	test := last.Get("test").Unquoted()
+	if !test.Nests() {
+		return t, phrase.Clip(last.Get("reason").String(), longestReason), nil
 	}
 	content, isExact := test.Get("content").Exact()
 	if !isExact {
@@ -52,11 +49,17 @@ func readTest(said string) (t review.ProofTest, reason string, err error) {
 	}, "", nil
 }
 
-// readJudgement reads the verifier's answer. Nothing but true is a yes.
+// readJudgement reads the verifier's answer, in which every result must confirm the test.
 func readJudgement(said string) (isWanted bool, reason string, err error) {
-	answer, err := lastWith(said, "wanted")
-	reason = cmp.Or(phrase.Clip(answer.Get("reason").String(), longestReason), "it gave no reason")
-	return strings.EqualFold(answer.Get("wanted").String(), "true"), reason, err
+	results, err := answer.Results(said)
+	if len(results) == 0 {
+		return false, "", cmp.Or(err, errors.New("it gave no result"))
+	}
+	against, isDisputed := lists.Find(results, func(r answer.Result) bool {
+		return r.Outcome != string(review.Confirmed) && r.Outcome != string(review.Downgraded)
+	})
+	reason = cmp.Or(against, results[0]).Reason
+	return !isDisputed, cmp.Or(phrase.Clip(reason, longestReason), "it gave no reason"), nil
 }
 
 // plainPath matches a path that no runner or disk reads as a flag, a pattern, a hidden folder or another name.

@@ -12,7 +12,7 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
-const agrees = `{"reason": "Its callers need that.", "wanted": true}`
+const agrees = `{"results": [{"id": "f-1", "reason": "Its callers need that.", "outcome": "confirmed"}]}`
 
 // script is a model that gives the prover's answers in turn, and then no test.
 type script struct {

@@ -50,7 +50,7 @@ func feedback(p review.Proof) string {
 // testimony returns the verifier's prompt. The commit messages are there since they say what the change is meant to do.
 func (q *inquiry) testimony(ctx context.Context, p review.Proof, passing version) string {
 	const mostCommits, longestMessage, longestPatch = 10, 1000, 12 << 10
-	material := q.subject()
+	material := "=== finding " + q.finding.ID + "\n" + q.subject()
 	commits, _ := q.snapshot.Commits(ctx) // the review has read them
 	for _, c := range commits[max(len(commits)-mostCommits, 0):] {
 		material += "\n=== a commit message\n" + phrase.Clip(q.snapshot.Masker.Text(c.Message), longestMessage) + "\n"

@@ -91,8 +91,13 @@ func TestOnlyATestThatTellsTheVersionsApartIsProved(t *testing.T) {
 		{"it passes only once", playedBed{change: "f", base: "pf"}, agrees, review.CouldNotRun, "flaky"},
 		{
 			"it pins the old behaviour", playedBed{change: "f", base: "p"},
-			`{"wanted": false, "reason": "It is meant."}`,
+			`{"results": [{"id": "f-1", "outcome": "refuted", "reason": "It is meant."}]}`,
 			review.Reproduced, "does not accept it: It is meant.",
+		},
+		{
+			"the verifier says both", playedBed{change: "f", base: "p"},
+			`{"results": [{"id": "f-1", "outcome": "confirmed"}, {"id": "f-1", "outcome": "unsure", "reason": "Hm."}]}`,
+			review.Reproduced, "does not accept it: Hm.",
 		},
 		{"the verifier rambles", playedBed{change: "f", base: "p"}, "Yes, true.", review.Reproduced, "is missing"},
 	} {

@@ -165,7 +165,7 @@ func (q *inquiry) ownEdit() (edit.Plan, error) {
 // judge asks the verifier whether a test that tells two versions apart asserts what is wanted.
 func (q *inquiry) judge(ctx context.Context, p review.Proof, passing version) review.Proof {
 	req := q.request(ctx, review.Verifier, q.Verifier, q.testimony(ctx, p, passing))
-	req.Schema = prompt.WitnessSchema()
+	req.Schema = prompt.VerifierSchema()
 	said, err := q.Asker.Ask(ctx, req)
 	var isWanted bool
 	var reason string

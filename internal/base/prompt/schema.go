@@ -102,8 +102,3 @@ func ProverSchema() json.RawMessage {
 	test := object(property{"path", textType}, property{"name", textType}, property{"content", textType})
 	return json.RawMessage(object(property{"test", optional(test)}, property{"reason", textType}))
 }
-
-// WitnessSchema returns that of the verifier's word on a test.
-func WitnessSchema() json.RawMessage {
-	return json.RawMessage(object(property{"reason", textType}, property{"wanted", booleanType}))
-}
