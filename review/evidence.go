@@ -99,7 +99,10 @@ func (c claim) write(b *strings.Builder, tight bool) {
 func (v *verifier) needsCode(c claim) bool {
 	isSettled := func(rep *report) bool {
 		k := v.run.tracker.located[rep.entry]
-		return c.edited[rep.entry] && (k.from.Ruling != nil || !c.Severity.AtLeast(High)) && !v.asked[rep.key]
+		// The newest sighting may be this round's own, which was saved before it was verified.
+		wasVerified := func(s *sighting) bool { return s.Ruling != nil }
+		return c.edited[rep.entry] && !v.asked[rep.key] &&
+			(!c.Severity.AtLeast(High) || slices.ContainsFunc(k.entry.Sightings, wasVerified))
 	}
 	const near = 20
 	isNear := func(h diffparse.Hunk) bool { return c.Line > h.NewStart-near && c.Line < h.NewStart+h.NewLines+near }

@@ -115,16 +115,19 @@ func (l *lensJob) dispatch(scope Scope, rung int) {
 	r.changed()
 }
 
-// canLeave reports whether a lens can leave some edits of a large change to the general lens. An optional specialist
-// does, at depth standard, until they add up to a tenth of the change: its request would be mostly instructions.
+// canLeave reports whether a specialist can leave some edits to the general lens, at depth standard. It does if they
+// hold nothing of its kind. An optional one also leaves those of a large change until they add up to a tenth of it:
+// its request would be mostly instructions.
 func (l *lensJob) canLeave(edited []diffparse.File) bool {
 	const large = 500
 	r := l.run
-	if r.opts.Depth != DepthStandard || !r.opts.runsGeneral() || l.required || !lenses.IsBuiltin(l.name) ||
-		!l.isRevisit() {
+	if !l.followsGeneral() || !l.isRevisit() || l.retried || slices.Contains(r.policy.Required, l.name) {
 		return false
 	}
-	return linesIn(r.readable) >= max(large, 10*linesIn(edited))
+	if l.name == lenses.Concurrency && len(l.lens.Share(r.subject(edited))) == 0 {
+		return true
+	}
+	return !l.required && linesIn(r.readable) >= max(large, 10*linesIn(edited))
 }
 
 func (l *lensJob) queueFiles(files []diffparse.File) *part {

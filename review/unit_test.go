@@ -75,3 +75,18 @@ func TestAnOptionalLensLeavesASmallEditOfALargeChangeToTheGeneralLens(t *testing
 	_, asked = s.round(version(21), cast{})
 	expect(t, "asked after many", names(asked), "general correctness security tests")
 }
+
+func TestConcurrencyLeavesAnEditWithNothingConcurrentToTheGeneralLens(t *testing.T) {
+	const plain = "\nfunc label() string {\n\treturn \"a\"\n}\n"
+	for _, tt := range []struct{ old, new, asked string }{
+		{`"a"`, `"b"`, "general correctness security tests"},
+		{"rows, _", "rows, err", "general correctness security concurrency tests"},
+		{`return "a"`, "mu.Lock()", "general correctness security concurrency tests"},
+	} {
+		s := newSeries(t, standard())
+		s.round(files{"db/user.go": userGo + plain}, cast{})
+		rec, asked := s.round(files{"db/user.go": strings.Replace(userGo+plain, tt.old, tt.new, 1)}, cast{})
+		expect(t, "asked after "+tt.new, names(asked), tt.asked)
+		expect(t, "status", rec.Status, StatusComplete)
+	}
+}

@@ -16,12 +16,12 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
-var billed = flag.String("billed", "", "DIR@COMMIT, a commit to review in place of 1,000 lines of this package")
+var realChange = flag.String("change", "", "DIR@COMMIT, a commit to review in place of 1,000 lines of this package")
 
 // thousandLines returns a repository whose last commit has about 1,000 changed lines.
-func thousandLines(t *testing.T) *gittest.Repo {
+func thousandLines(t testing.TB) *gittest.Repo {
 	repo := gittest.New(t)
-	if dir, commit, ok := strings.Cut(*billed, "@"); ok {
+	if dir, commit, ok := strings.Cut(*realChange, "@"); ok {
 		repo.Git("fetch", "-q", "--update-shallow", dir, "HEAD")
 		repo.Git("reset", "-q", "--hard", commit)
 		return repo
@@ -118,4 +118,24 @@ func TestWhatAReviewIsBilled(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAVerifiedFindingComesWithoutItsCodeAfterAnEditElsewhere(t *testing.T) {
+	repo := shop(t)
+	var last atomic.Pointer[string]
+	server := modeltest.New(t, func(r modeltest.Request) modeltest.Response {
+		switch {
+		case r.Role == review.Verifier:
+			last.Store(&r.Prompt)
+		case last.Load() == nil:
+			return findsBug(r)
+		}
+		return sound(r)
+	})
+	reviewed(t, options(t, repo, server.URL))
+	expect(t, "its code at first", strings.Contains(*last.Load(), "=== sum.go"), true)
+	repo.Write("tax.go", "package shop\n\nconst tax = 21\n")
+	reviewed(t, options(t, repo, server.URL))
+	expect(t, "the edit", strings.Contains(*last.Load(), "tax = 21"), true)
+	expect(t, "its code again", strings.Contains(*last.Load(), "=== sum.go"), false)
 }
