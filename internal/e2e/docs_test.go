@@ -49,10 +49,13 @@ func shellLines(page, programs string) []string {
 		strings.Join(found("(?s)```sh\n(.*?)```", page), ""))
 }
 
-// The lines that start with go are run by TestIntegrationInstall.
+// The lines that start with go are run by TestIntegrationInstall. The tutorial has a test of its own.
 func TestTheManualsCommandsRun(t *testing.T) {
 	ran := 0
 	for name, page := range manual(t) {
+		if name == "docs/tutorial.md" {
+			continue
+		}
 		lines := shellLines(page, "lensreview|git")
 		if ran += len(lines); len(lines) == 0 {
 			continue
