@@ -41,6 +41,9 @@ func fixCommand(c *call) *cobra.Command {
 			p, err = change.Fixer().Format(c.ctx, c.target, external.AnyFormatters)
 		default:
 			p, err = change.Fix(c.ctx, typedIDs(c.args))
+			if err == nil && len(c.args) == 0 && len(p.Plan) == 0 && len(p.Left) == 0 {
+				c.warn("with no id, fix takes the accepted findings; accept one, or name it: lensreview fix ID")
+			}
 		}
 		if err != nil {
 			return err
