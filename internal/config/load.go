@@ -91,7 +91,7 @@ func (t *Team) warnOfUnknownLenses() {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Rungs)) {
-		if !slices.Contains([]string{review.Editor, "chat"}, name) {
+		if !slices.Contains([]string{review.Editor, "chat", "prover"}, name) {
 			warn("models."+name, name)
 		}
 	}
