@@ -77,7 +77,7 @@ func TestFilesOfFormat1UseEveryKeyAndPassBothLoaderAndSchema(t *testing.T) {
 func TestTheManualsLanguageServersAreAccepted(t *testing.T) {
 	_, example, _ := strings.Cut(contents(t, "../../docs/code.md"), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
-	if _, err := loaded("user", example); err != nil || !strings.HasPrefix(example, "language_servers:") {
+	if _, err := loaded("user", example); err != nil || !strings.Contains(example, "\nlanguage_servers:") {
 		t.Errorf("%q: %v", example, err)
 	}
 }
