@@ -31,7 +31,7 @@ func TestIntegrationTheManualsWorkflowsPassActionlint(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	workflows := regexp.MustCompile("(?s)```yaml\n(name: .*?)```").FindAllStringSubmatch(string(page), -1)
+	workflows := regexp.MustCompile("(?s)```yaml\n(# [^\n]*\nname: .*?)```").FindAllStringSubmatch(string(page), -1)
 	if len(workflows) != 3 {
 		t.Fatalf("found %d workflows, want 3", len(workflows))
 	}
