@@ -11,19 +11,24 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
-// subject describes the finding and its code. A comment of the user's is in no other part of that.
-func (q *inquiry) subject() string {
+// subject describes the finding and its code, with the commit messages, which say what the change is meant to do.
+func (q *inquiry) subject(ctx context.Context) string {
+	const mostCommits, longestMessage = 10, 1000
 	text := chat.Describe(q.snapshot, &q.finding)
 	if words := report.Instructions(&q.finding); words != "" {
 		text += "\n=== what the user has written of it\n" + words + "\n"
+	}
+	commits, _ := q.snapshot.Commits(ctx) // the review has read them
+	for _, c := range commits[max(len(commits)-mostCommits, 0):] {
+		text += "\n=== a commit message\n" + phrase.Clip(q.snapshot.Masker.Text(c.Message), longestMessage) + "\n"
 	}
 	return text
 }
 
 // question returns the prover's prompt.
-func (q *inquiry) question() string {
+func (q *inquiry) question(ctx context.Context) string {
 	const longestNeighbour = 6 << 10
-	material := q.subject() + "\n=== the project's folder\n" + prompt.Path(q.project.Dir) + "\n"
+	material := q.subject(ctx) + "\n=== the project's folder\n" + prompt.Path(q.project.Dir) + "\n"
 	if nearest := q.project.Nearest(q.finding.File); len(nearest) > 0 {
 		text, _ := q.snapshot.Read(nearest[0])
 		material += "\n=== a neighbouring test, " + prompt.Path(nearest[0]) + "\n" + phrase.Clip(text, longestNeighbour)
@@ -47,14 +52,10 @@ func feedback(p review.Proof) string {
 	return prompt.Untrusted(fmt.Sprintf("%s: %s\n\n%s", p.Outcome, p.Reason, p.Output)) + advice
 }
 
-// testimony returns the verifier's prompt. The commit messages are there since they say what the change is meant to do.
+// testimony returns the verifier's prompt.
 func (q *inquiry) testimony(ctx context.Context, p review.Proof, passing version) string {
-	const mostCommits, longestMessage, longestPatch = 10, 1000, 12 << 10
-	material := "=== finding " + q.finding.ID + "\n" + q.subject()
-	commits, _ := q.snapshot.Commits(ctx) // the review has read them
-	for _, c := range commits[max(len(commits)-mostCommits, 0):] {
-		material += "\n=== a commit message\n" + phrase.Clip(q.snapshot.Masker.Text(c.Message), longestMessage) + "\n"
-	}
+	const longestPatch = 12 << 10
+	material := "=== finding " + q.finding.ID + "\nseverity: " + string(q.finding.Severity) + "\n" + q.subject(ctx)
 	material += fmt.Sprintf("\n=== the test %s, in %s\n%s\n\n=== its output on the change\n%s\n\n=== it passes %s\n%s",
 		p.Test.Name, p.Test.Path, p.Test.Content, p.Output, passing.name, phrase.Clip(passing.patch, longestPatch))
 	return prompt.Untrusted(material) + prompt.Witness

@@ -66,7 +66,7 @@ func (p *Prover) Prove(ctx context.Context, f review.Finding) review.Proof {
 	if err != nil {
 		return p.couldNotRun(err)
 	}
-	req := q.request(ctx, Role, p.Model, q.question())
+	req := q.request(ctx, Role, p.Model, q.question(ctx))
 	req.Schema = prompt.ProverSchema()
 	var best review.Proof
 	for number := 1; number <= Tries; number++ {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/sys/toolchain"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -74,6 +75,27 @@ func (p Project) choose(kinds []kind, evidence []string) kind {
 	return kinds[len(kinds)-1]
 }
 
+// startsIn returns the folder in which the runner is started. That is the project's, unless the runner's settings
+// in a folder above it list several projects: those settings do not work from anywhere else.
+func (p Project) startsIn() string {
+	if p.kind.settings == "" || p.own != "" {
+		return p.Dir
+	}
+	isSettings := regexp.MustCompile(p.kind.settings)
+	for _, name := range p.paths {
+		_, isAbove := inside(path.Dir(name), p.Dir)
+		if !isAbove || !isSettings.MatchString(path.Base(name)) {
+			continue
+		}
+		if text, _ := p.snapshot.Unmasked(name); listsProjects().MatchString(path.Base(name) + "\n" + text) {
+			return path.Dir(name)
+		}
+	}
+	return p.Dir
+}
+
+var listsProjects = lazy.Regexp(`\Avitest\.(workspace|projects)\.|\b(projects|workspace)["']?\s*:`)
+
 func (p Project) has(name string) bool {
 	_, found := slices.BinarySearch(p.paths, name)
 	return found
@@ -103,7 +125,7 @@ func (p Project) Nearest(file string) []string {
 	isTest := regexp.MustCompile(p.kind.files)
 	tests := lists.Filter(p.paths, func(name string) bool {
 		rest, ok := inside(p.Dir, name)
-		return ok && isTest.MatchString(rest) && !strings.Contains("/"+rest, "/testdata/") && !p.isNested(name)
+		return ok && isTest.MatchString(rest) && !isSupport().MatchString(rest) && !p.isNested(name)
 	})
 	subject := classify.Stem(file)
 	nearness := func(test string) (n int) {
@@ -129,6 +151,9 @@ func (p Project) Nearest(file string) []string {
 	slices.SortStableFunc(tests, func(a, b string) int { return scores[b] - scores[a] })
 	return tests[:min(len(tests), most)]
 }
+
+// isSupport matches the path of a file that lies among tests and is none.
+var isSupport = lazy.Regexp(`(^|/)(testdata|_*(mocks|fixtures)_*)/`)
 
 // isNested reports whether a file belongs to a project inside this one, such as an example.
 func (p Project) isNested(file string) bool {

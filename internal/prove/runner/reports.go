@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -119,9 +120,19 @@ func readJest(data []byte) (cases []Case) {
 	if json.Unmarshal(data, &report) != nil {
 		return nil
 	}
+	// Each project of a workspace may run the same file, so a name is counted by the runs that have it.
+	runs := map[string]int{}
 	for _, file := range report.TestResults {
+		seen := map[string]bool{}
 		for _, test := range file.AssertionResults {
+			if !seen[test.FullName] {
+				seen[test.FullName] = true
+				runs[test.FullName]++
+			}
 			c := Case{test.FullName, test.Title, Skipped}
+			if n := runs[test.FullName]; n > 1 {
+				c.ID += fmt.Sprintf(" (run %d)", n)
+			}
 			if i := slices.Index([]string{"failed", "passed"}, test.Status); i >= 0 {
 				c.Status = []Status{Failed, Passed}[i]
 			}

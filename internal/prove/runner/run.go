@@ -43,8 +43,9 @@ type Report struct {
 
 // Job completes a job so that it runs some test files, given from the root. With a name, it need run only that test.
 func (p Project) Job(job testbed.Job, files []string, name string) testbed.Job {
+	dir := p.startsIn()
 	own := lists.Map(files, func(file string) string {
-		rest, _ := inside(p.Dir, file)
+		rest, _ := inside(dir, file)
 		return rest
 	})
 	job.Args = strings.Fields(p.kind.command)
@@ -54,9 +55,9 @@ func (p Project) Job(job testbed.Job, files []string, name string) testbed.Job {
 		job.Args[0] = "python3"
 	}
 	job.Args = append(job.Args, p.kind.arguments(p, own, name)...)
-	job.Dir, job.Languages = p.Dir, []toolchain.Language{p.kind.language}
+	job.Dir, job.Languages = dir, []toolchain.Language{p.kind.language}
 	if p.kind.reports != "" {
-		job.Reports = path.Join(p.Dir, p.kind.reports)
+		job.Reports = path.Join(dir, p.kind.reports)
 	}
 	return job
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/git/gittest"
 	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/internal/workspace/testbed"
 )
 
 func TestThePolicyCanNameEveryRunner(t *testing.T) {
@@ -24,7 +25,9 @@ func TestEachProjectOfARepositoryHasItsOwnRunner(t *testing.T) {
 		"b/package.json": `{"devDependencies": {"vitest": "*"}}`, "c/package.json": "{}",
 		"c/test/c.js": "require('node:test')", "svc/go.mod": "module svc", "api/pyproject.toml": "[tool.pytest]",
 		"api/tests/test_a.py": "", "api/tests/test_cart.py": "import unittest", "old/setup.py": "",
-		"api/examples/setup.py": "", "api/examples/test_cart.py": "",
+		"api/examples/setup.py": "", "api/examples/test_cart.py": "", "c/test/__mocks__/c.js": "",
+		"w/vitest.config.ts": "test: {projects: ['*']}", "w/p/package.json": `{"devDependencies": {"vitest": "*"}}`,
+		"jest.config.js": "verbose: true",
 	} {
 		repo.Write(name, text)
 	}
@@ -49,6 +52,12 @@ func TestEachProjectOfARepositoryHasItsOwnRunner(t *testing.T) {
 		if nearest := strings.Join(p.Nearest(tt.file), " "); err != nil || p.Dir != tt.dir || p.Runner() != tt.runner ||
 			nearest != tt.nearest {
 			t.Errorf("%s is in %q, with %s and %q: %v", tt.file, p.Dir, p.Runner(), nearest, err)
+		}
+	}
+	for file, want := range map[string]string{"w/p/a.test.ts": "w ./p/a.test.ts", "a/a.test.js": "a ./a.test.js"} {
+		p, _ := For(s, file)
+		if job := p.Job(testbed.Job{}, []string{file}, ""); job.Dir+" "+job.Args[len(job.Args)-1] != want {
+			t.Errorf("%s is run in %q by %q, want %q", file, job.Dir, job.Args, want)
 		}
 	}
 	if _, err := For(s, "x.go"); err == nil || !strings.Contains(err.Error(), "no go.mod above it") {
@@ -80,6 +89,10 @@ func TestAReportMustLeaveNoDoubt(t *testing.T) {
 			suite("<testcase name='a'/><testcase name='ab'><failure/></testcase>"), 1, "exit code is 1"},
 		{"half a report", junit(Failed), "<testsuite><testcase name='a'/>", 0, "no test named"},
 		{"a todo", readJest, `{"testResults":[{"assertionResults":[{"title":"a","status":"todo"}]}]}`, 0, "skipped"},
+		{"one of two projects fails", readJest, `{"testResults":[{"assertionResults":[{"title":"a","status":"passed"}]},
+			{"assertionResults":[{"title":"a","status":"failed"}]}]}`, 1, "fails"},
+		{"twice in one file", readJest, `{"testResults":[{"assertionResults":[{"title":"a","status":"passed"},
+			{"title":"a","status":"passed"}]}]}`, 0, "more than once"},
 		{"in a module", readCargo, "test m::a - should panic ... ok\n", 0, "passes"},
 		{"a printed line", readCargo, "test a ... ok\ntest a ... ignored\n", 0, "more than once"},
 	} {

@@ -30,6 +30,8 @@ type kind struct {
 	// sign is a pattern that a project's manifests or tests match if it uses this runner. Where none is matched,
 	// the last runner of the language is used.
 	sign string
+	// settings is the pattern of the names of its settings files, if those can list several projects.
+	settings string
 	// files is the pattern of a test file's path from the project's folder, and names that of a test's name. declares
 	// matches the declaration of the test NAME. form says all three in words.
 	files, names, declares, form string
@@ -66,11 +68,13 @@ func table() []kind {
 		}),
 		script(kind{
 			name: "vitest", sign: `["']vitest["'/]`, command: "vitest run", read: readJest,
+			settings: `^vite(st)?\.(config|workspace|projects)\.`,
 			arguments: then("--reporter=default", "--reporter=json", "--outputFile.json="+reportFile,
 				"--coverage.enabled=false", "--no-cache", "--retry=0"),
 		}),
 		script(kind{
 			name: "jest", sign: `"jest"\s*:|@jest/globals`, command: "jest", read: readJest,
+			settings: `^jest\.config\.`,
 			arguments: then("--json", "--outputFile="+reportFile, "--coverage=false", "--watchman=false", "--runInBand",
 				"--runTestsByPath"),
 		}),
