@@ -3,11 +3,11 @@ package diffparse
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 const devNull = "/dev/null"
@@ -19,11 +19,9 @@ const (
 )
 
 // afterSpaces matches what diff, Subversion or CVS puts after a name, where the tab before it has become spaces.
-var afterSpaces = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(` +(?:\d\d(?:\d\d)?[-/]\d\d[-/]\d\d(?:[ T]\d\d:\d\d.*)?|` +
-		`(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .*\d\d:\d\d.*|\d\d? [A-Z][a-z][a-z] \d{4} \d\d:\d\d.*|` +
-		`\((?:revision \d+|working copy|nonexistent|original|date \d+)\).*)$`)
-})
+var afterSpaces = lazy.Regexp(` +(?:\d\d(?:\d\d)?[-/]\d\d[-/]\d\d(?:[ T]\d\d:\d\d.*)?|` +
+	`(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .*\d\d:\d\d.*|\d\d? [A-Z][a-z][a-z] \d{4} \d\d:\d\d.*|` +
+	`\((?:revision \d+|working copy|nonexistent|original|date \d+)\).*)$`)
 
 // headerName returns the name on a "---", "+++" or "***" line, or /dev/null if the line says that there is no file.
 func headerName(line string) string {

@@ -1,11 +1,11 @@
 package diffparse
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 // This file reads the two formats that came before the unified one, and that GNU patch still takes.
@@ -13,12 +13,8 @@ import (
 const contextSeparator = "***************"
 
 var (
-	contextRange = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\*\*\*|---) (\d{1,9})(?:,(\d{1,9}))? (?:\*\*\*\*|----)\r?$`)
-	})
-	normalCommand = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d{1,9})(?:,(\d{1,9}))?([acd])(\d{1,9})(?:,(\d{1,9}))?\r?$`)
-	})
+	contextRange  = lazy.Regexp(`^(\*\*\*|---) (\d{1,9})(?:,(\d{1,9}))? (?:\*\*\*\*|----)\r?$`)
+	normalCommand = lazy.Regexp(`^(\d{1,9})(?:,(\d{1,9}))?([acd])(\d{1,9})(?:,(\d{1,9}))?\r?$`)
 )
 
 // peek returns the next line without taking it.

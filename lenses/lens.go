@@ -3,7 +3,6 @@ package lenses
 import (
 	"embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"sync"
 
@@ -131,10 +130,6 @@ func (l Lens) IsCustom() bool { return !l.Broad && !IsBuiltin(l.Name) }
 // IsBuiltin reports whether a built-in specialist has that name.
 func IsBuiltin(name string) bool {
 	return slices.ContainsFunc(builtin(), func(l Lens) bool { return l.Name == name })
-}
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // Reads reports whether the lens is given the changed file of that path.

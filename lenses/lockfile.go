@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/internal/base/prompt"
 )
 
@@ -20,22 +21,22 @@ const checksum = `(?:(?:sha\d+[-:]|\w{1,4}/)?[0-9a-f]{32,128}|sha\d+-[A-Za-z0-9+
 
 // Each pattern for what is left out matches a whole line, so that nothing can hide beside it.
 var (
-	lockNoise = lazyPattern(`^[\s{}\[\],]*$|^\s*"?(?:(?:dev|optional|devOptional|peer)"?\s*[:=] ?(?:true|false)|` +
+	lockNoise = lazy.Regexp(`^[\s{}\[\],]*$|^\s*"?(?:(?:dev|optional|devOptional|peer)"?\s*[:=] ?(?:true|false)|` +
 		`license": "[\w.+-]{1,30}"|content-hash"?\s*[:=] "[0-9a-f]{32,64}"),?\s*$`)
-	lockChecksum = lazyPattern(`^\s*(?:"?(?:checksum|integrity|sha\d*|shasum|contentHash)"?\s*[:= ]\s*"?` +
+	lockChecksum = lazy.Regexp(`^\s*(?:"?(?:checksum|integrity|sha\d*|shasum|contentHash)"?\s*[:= ]\s*"?` +
 		checksum + `"?|` +
 		`"sha256:[0-9a-f]{64}"|resolution: \{integrity: ` + checksum + `\}|` +
 		`\{file = "[\w.+!-]+", hash = "` + checksum + `"\}),?\s*$`)
 	// lockDownload is one of a Python release's files, which an index keeps by its digest.
 	// It captures the index, the name and the version.
-	lockDownload = lazyPattern(`^\s*(?:sdist = )?\{ url = "(https://[\w.-]+)/packages/[0-9a-f/]{66}/` +
+	lockDownload = lazy.Regexp(`^\s*(?:sdist = )?\{ url = "(https://[\w.-]+)/packages/[0-9a-f/]{66}/` +
 		`([\w.]+)-([\w.!+]+?)` +
 		`(?:-[\w.-]+\.whl|` +
 		`\.tar\.gz)", hash = "sha256:[0-9a-f]{64}"(?:, size = \d+)?(?:, upload[-_]time = "[\dTZ:.-]+")? \},?\s*$`)
-	goSumLine = lazyPattern(`^(\S+ v\S+) h1:[A-Za-z0-9+/]+=*$`)
+	goSumLine = lazy.Regexp(`^(\S+ v\S+) h1:[A-Za-z0-9+/]+=*$`)
 	// lockName is the line that opens a package's entry, and lockVersion the one that gives its version.
-	lockName    = lazyPattern(`^\s*(?:"?name"?\s*[=:]\s*"([^"]+)"|"([^"]+)": \{$)|^ {0,2}(\S.*):$`)
-	lockVersion = lazyPattern(`^\s*"?version"?[ :=]+"?([^"\s,]+)`)
+	lockName    = lazy.Regexp(`^\s*(?:"?name"?\s*[=:]\s*"([^"]+)"|"([^"]+)": \{$)|^ {0,2}(\S.*):$`)
+	lockVersion = lazy.Regexp(`^\s*"?version"?[ :=]+"?([^"\s,]+)`)
 )
 
 const lockNote = "(lock file: flags are left out, and so are the checksums and further downloads " +

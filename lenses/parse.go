@@ -9,9 +9,10 @@ import (
 
 	"github.com/lensreview/lensreview/internal/base/blob"
 	"github.com/lensreview/lensreview/internal/base/frontmatter"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
-var ruleLine = lazyPattern(`^[-*+][ \t]+\*\*([\w.-]+)(?:\*\*[ \t]*:|:\*\*)`)
+var ruleLine = lazy.Regexp(`^[-*+][ \t]+\*\*([\w.-]+)(?:\*\*[ \t]*:|:\*\*)`)
 
 // Parse reads a SKILL.md. An error starts with the line at fault.
 func Parse(text string) (Lens, error) {

@@ -4,13 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 // Span is some lines of a file, both ends included, or the whole file when Start is 0.
@@ -20,7 +19,7 @@ type Span struct {
 	Start, End int
 }
 
-var spanLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(.+):(\d+)(?:-(\d+))?$`) })
+var spanLines = lazy.Regexp(`(?s)^(.+):(\d+)(?:-(\d+))?$`)
 
 // lastLine lets a whole file be written as a range, "name:1-lastLine". That is needed when the name itself
 // ends like a range, as "a:12" does.

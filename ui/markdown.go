@@ -1,13 +1,12 @@
 package ui
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/charmbracelet/glamour"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/base/visible"
 	"github.com/lensreview/lensreview/theme"
@@ -42,7 +41,7 @@ func (s *shared) markdown(text string, w int) []string {
 	return paragraphs(phrase.Clip(text, 2*maxLineBytes), w)
 }
 
-var colourSequence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+var colourSequence = lazy.Regexp("\x1b\\[[0-9;]*m")
 
 func renderMarkdown(p proseKey) (lines []string) {
 	defer func() {

@@ -1,10 +1,9 @@
 package model
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/internal/base/reply"
 )
 
@@ -69,13 +68,9 @@ func (c *conversation) answerIn(text string, d dialect, complete bool) string {
 }
 
 var (
-	lookupsStart = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("\\s*(```\\w*\\s*)?\\{\\s*\"lookups\"")
-	})
+	lookupsStart = lazy.Regexp("\\s*(```\\w*\\s*)?\\{\\s*\"lookups\"")
 	// lookupsSoFar is the end of a text that more text could make a lookupsStart.
-	lookupsSoFar = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("\\s*(`{1,3}\\w*\\s*)?(\\{\\s*(\"[lokups]*)?)?$")
-	})
+	lookupsSoFar = lazy.Regexp("\\s*(`{1,3}\\w*\\s*)?(\\{\\s*(\"[lokups]*)?)?$")
 )
 
 func withoutLookups(text string, complete bool) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -142,7 +143,7 @@ func (m *Masker) maskHeading(path, heading string, learned values) string {
 	return heading
 }
 
-var hashedMask = lazy(`\[REDACTED:[0-9a-f]{4}\]`)
+var hashedMask = lazy.Regexp(`\[REDACTED:[0-9a-f]{4}\]`)
 
 // withhold blanks the lines of a file. The hashes of the secrets that the rules find stay, to tell their findings
 // apart.

@@ -9,29 +9,31 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 var (
 	// setting matches a name and its value, which is in single quotes, in double quotes or bare.
-	setting = lazy(`^[\s#;/-]*(?:export\s+|set\s+|const\s+)?["'$]?([\w.:/-]*\w)["']?\s*(?:=>?|:\s|:["'])\s*` +
+	setting = lazy.Regexp(`^[\s#;/-]*(?:export\s+|set\s+|const\s+)?["'$]?([\w.:/-]*\w)["']?\s*(?:=>?|:\s|:["'])\s*` +
 		`(?:'([^']*)'|"((?:[^"\\]|\\.)*)"|(.*?)(?:\s+#.*)?\s*$)`)
 	// jsonMember matches a name and its text inside a value that is JSON.
-	jsonMember = lazy(`"(\w+)\\?":\s*\\?"([^"\\]+)`)
+	jsonMember = lazy.Regexp(`"(\w+)\\?":\s*\\?"([^"\\]+)`)
 	// netrcPassword and lastField match the passwords of .netrc, and of .pgpass and .htpasswd.
-	netrcPassword = lazy(`(?:^|\s)password\s+"?([^\s"]+)`)
-	lastField     = lazy(`^(?:[^:\s]+:){4}(.+)$|^[^:\s]+:([^:\s]+)$`)
+	netrcPassword = lazy.Regexp(`(?:^|\s)password\s+"?([^\s"]+)`)
+	lastField     = lazy.Regexp(`^(?:[^:\s]+:){4}(.+)$|^[^:\s]+:([^:\s]+)$`)
 
 	// passwordName matches a name whose value is a secret however it looks, and keyName one whose value may be.
-	passwordName = lazy(`(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|secret_?key(?:_base)?)\d*$`)
-	keyName      = lazy(`(?i)pass|pwd|secret|key|token|auth|credential|salt|private|signature|webhook`)
+	passwordName = lazy.Regexp(`(?i)(?:pass(?:word|wd|phrase)?|pwd?|secret|secret_?key(?:_base)?)\d*$`)
+	keyName      = lazy.Regexp(`(?i)pass|pwd|secret|key|token|auth|credential|salt|private|signature|webhook`)
 	// notSecretName matches a name that says what else its value is.
-	notSecretName = lazy(`(?i)[_.-](?:file|path|dir|name|user(?:name)?|host|port|ttl|timeout|expir\w+|algo\w*|` +
+	notSecretName = lazy.Regexp(`(?i)[_.-](?:file|path|dir|name|user(?:name)?|host|port|ttl|timeout|expir\w+|algo\w*|` +
 		`type|backend|` +
 		`header|prefix|length|enabled|url|uri|domain|region|version)$`)
 	// notSecretValue matches a call, a path and an address.
-	notSecretValue = lazy(`^[a-z_][\w.]*\.\w+\(.*\)$|^\w+\(\)$|^(?:\.{0,2}/|~/|[A-Z]:\\)[\w./\\-]*$|^[\w+.-]+://`)
-	shellSign      = lazy(`[$&!#;|*?()<> ]`)
-	nameOfWords    = lazy(`^[A-Za-z_.:/ -]+$`)
+	notSecretValue = lazy.Regexp(
+		`^[a-z_][\w.]*\.\w+\(.*\)$|^\w+\(\)$|^(?:\.{0,2}/|~/|[A-Z]:\\)[\w./\\-]*$|^[\w+.-]+://`)
+	shellSign   = lazy.Regexp(`[$&!#;|*?()<> ]`)
+	nameOfWords = lazy.Regexp(`^[A-Za-z_.:/ -]+$`)
 )
 
 // addCredentials notes the values of a credentials file that look like secrets. An example file has none.

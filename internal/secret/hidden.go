@@ -7,6 +7,7 @@ import (
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/internal/base/notebook"
 	"github.com/lensreview/lensreview/review"
 )
@@ -110,7 +111,7 @@ func (m *Masker) hiddenInNotebook(c *review.Change, f *diffparse.File) (numbers 
 	return slices.Compact(numbers), isNotebook
 }
 
-var anyMask = lazy(`\[REDACTED(?::[0-9a-f]{4})?\]`)
+var anyMask = lazy.Regexp(`\[REDACTED(?::[0-9a-f]{4})?\]`)
 
 // maskedSpans returns the parts of a line that the masks in its shown form stand for.
 func maskedSpans(line, shown string) (spans []span) {
@@ -134,13 +135,14 @@ func maskedSpans(line, shown string) (spans []span) {
 
 var (
 	// oneWord matches a value that could not be a statement or a command with arguments.
-	oneWord = lazy(`^[^\s"'` + "`" + `()<>;|]+$`)
+	oneWord = lazy.Regexp(`^[^\s"'` + "`" + `()<>;|]+$`)
 	// command matches a value that would do as a command, to which a string or a setting could be handed.
-	command = lazy(`\s[-/~]|\s.*[|;&]|[|;&].*\s|\$\(|://`)
+	command = lazy.Regexp(`\s[-/~]|\s.*[|;&]|[|;&].*\s|\$\(|://`)
 	// commandSetting matches the text before a value that is run, as in a workflow or among a package's scripts.
-	commandSetting = lazy(`\b(?:run|script|command|cmd|entrypoint|(?:pre|post)?install|prepare)["']?\s*[=:]\s*["']?$`)
+	commandSetting = lazy.Regexp(
+		`\b(?:run|script|command|cmd|entrypoint|(?:pre|post)?install|prepare)["']?\s*[=:]\s*["']?$`)
 	// settingStart matches the text before the value of a setting, an option or a field of a URL.
-	settingStart = lazy(`(?:[\w"'\]][ \t]*[=:][ \t]*|(?:^|\s)(?:-[\w-]+|(?:ENV|ARG) \w+)[ \t]+|\w>)["']?$`)
+	settingStart = lazy.Regexp(`(?:[\w"'\]][ \t]*[=:][ \t]*|(?:^|\s)(?:-[\w-]+|(?:ENV|ARG) \w+)[ \t]+|\w>)["']?$`)
 	// shellNames are the source files in which a bare word can be a value.
 	shellNames = strings.Fields(
 		".sh .bash .zsh .fish .ps1 .bat .cmd .mk .cmake makefile dockerfile justfile cmakelists.txt")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 // candidate is what a rule's pattern matched.
@@ -54,16 +55,16 @@ const shortestToken = 16
 
 var (
 	// secretName matches a name that is seldom given to anything but a secret.
-	secretName    = lazy(`(?i)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)$`)
-	publicKeyName = lazy(`(?i)pub(?:lic)?[ _-]?key\W*$`)
-	dottedName    = lazy(`^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*$`)
+	secretName    = lazy.Regexp(`(?i)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)$`)
+	publicKeyName = lazy.Regexp(`(?i)pub(?:lic)?[ _-]?key\W*$`)
+	dottedName    = lazy.Regexp(`^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*$`)
 	// shellAssignment matches the start of a line such as DB_PASSWORD=value, where a bare word is a value.
-	shellAssignment = lazy(`[A-Z0-9]=$`)
+	shellAssignment = lazy.Regexp(`[A-Z0-9]=$`)
 	// bracedPassword matches a password in ODBC's braces. A template's field, such as {db.pass1}, has no capital or
 	// sign.
-	bracedPassword = lazy(`^\{([^{}.(\[]*(?:[a-z][^{}.(\[]*[A-Z]|[A-Z][^{}.(\[]*[a-z]|[@#$%^&*;])[^{}.(\[]*)\}$`)
+	bracedPassword = lazy.Regexp(`^\{([^{}.(\[]*(?:[a-z][^{}.(\[]*[A-Z]|[A-Z][^{}.(\[]*[a-z]|[@#$%^&*;])[^{}.(\[]*)\}$`)
 	// expression matches code that gives a password, as in password=cfg.pass.
-	expression = lazy(`^[a-z_][\w.]*[(\[]|^[a-z_]+(?:\.[a-zA-Z_]+)+[,)]*$|^\w+[,)]+$`)
+	expression = lazy.Regexp(`^[a-z_][\w.]*[(\[]|^[a-z_]+(?:\.[a-zA-Z_]+)+[,)]*$|^\w+[,)]+$`)
 )
 
 // isNameInCode reports whether what the catch-all rule took for a value is a name, as in key := curve25519.Basepoint.

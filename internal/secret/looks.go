@@ -1,18 +1,12 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/internal/base/words"
 )
-
-// lazy returns a regular expression that is compiled when it is first used.
-func lazy(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
 
 // follows lists, for each letter from a to z, the letters that often come after it in English words and in names.
 var follows = [26]string{
@@ -22,7 +16,7 @@ var follows = [26]string{
 	"u", "acdegikmnorstuvy", "acehiopstuwy", "aehioprstuy", "abceilmnprst", "aeio", "aehinor", "ept", "eps", "e",
 }
 
-var hexValue = lazy(`^(?:[0-9a-f-]{16,}|[0-9A-F-]{16,})$`)
+var hexValue = lazy.Regexp(`^(?:[0-9a-f-]{16,}|[0-9A-F-]{16,})$`)
 
 // looksRandom reports whether a value reads like the output of a key generator, and not like words,
 // a name or a row of the keyboard.
@@ -70,7 +64,7 @@ func isAlphanumeric(b byte) bool { return isLetter(b) || '0' <= b && b <= '9' }
 var (
 	// reference matches a value that stands for another: a variable, a template's field, a format verb or a blank
 	// to fill.
-	reference = lazy(`^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)$|\$\{|\$\(|#\{|\{\{|^\{[^{}]*\}$|^<.*>$|^\[.*\]$|` +
+	reference = lazy.Regexp(`^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d)$|\$\{|\$\(|#\{|\{\{|^\{[^{}]*\}$|^<.*>$|^\[.*\]$|` +
 		`^%[\w.()]{0,30}[sv%]$|` +
 		`^[:@][a-z_]+$|^[*xX.…?]+$`)
 	placeholderWords = strings.Fields(`a admin api app auth bar baz change changeit changeme changethis database db

@@ -1,12 +1,12 @@
 package answer
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 const (
@@ -68,9 +68,7 @@ var confidenceWords = map[string]float64{
 }
 
 // fraction is a number, and what it is out of.
-var fraction = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(-?\d*[.,]?\d+(?:e-?\d+)?)\s*(?:(%|percent)|(?:/|out of|of)\s*(\d+))?`)
-})
+var fraction = lazy.Regexp(`(?i)(-?\d*[.,]?\d+(?:e-?\d+)?)\s*(?:(%|percent)|(?:/|out of|of)\s*(\d+))?`)
 
 // confidenceOf reads a confidence as a number from 0 to 1. A number with no scale is taken on the smallest of
 // 1, 10 and 100 that holds it, which is the reading that is least likely to defer a finding.

@@ -2,11 +2,10 @@ package answer
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/internal/base/reply"
 )
 
@@ -46,16 +45,12 @@ func placeOf(v reply.Value) Place {
 const lineRange = `(\d+)(?:\.\d+|:\d+)?(?:\s*(?:[-–—~,]|\.\.+|to|and)\s*L?(\d+))?`
 
 var (
-	someLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + lineRange) })
-	onlyLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\s*(?:L|lines?\s*)?\d`) })
+	someLines = lazy.Regexp(`(?i)` + lineRange)
+	onlyLines = lazy.Regexp(`(?i)^\s*(?:L|lines?\s*)?\d`)
 	// pathAndLines is "db.go:7", "db.go:7-8", "db.go#L7" or "db.go (line 7)".
-	pathAndLines = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(.+?)(?::\s*L?|#L?|\(|[\s,:(]+(?:at |on )?(?:lines?:?\s*|L))` + lineRange +
-			`(?:\)|[\s:,].*)?$`)
-	})
-	linesAndPath = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^lines? ` + lineRange + ` (?:of|in) (\S+)$`)
-	})
+	pathAndLines = lazy.Regexp(`(?i)^(.+?)(?::\s*L?|#L?|\(|[\s,:(]+(?:at |on )?(?:lines?:?\s*|L))` + lineRange +
+		`(?:\)|[\s:,].*)?$`)
+	linesAndPath = lazy.Regexp(`(?i)^lines? ` + lineRange + ` (?:of|in) (\S+)$`)
 )
 
 // placeIn reads a path, which may have lines with it.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 // The names of credentials files, in lower case.
@@ -46,25 +48,19 @@ var (
 		}, "|") + `)[ \t]*(?:#.*)?$`)
 	})
 	// runsCode matches a command substitution, and a variable that makes other programs load code.
-	runsCode = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)\A#!|^[^#'\n]*(?:\$\(|[<>]\(|` + "`" + `)|^[^#'"\n]*[;|&]\s|` +
-			`^\s*(?:export\s+)?(?:PATH|LD_\w+|DYLD_\w+|BASH_ENV|PROMPT_COMMAND|PYTHONSTARTUP|RUBYOPT|PERL5OPT|` +
-			`GIT_SSH\w*)=|` +
-			`^\s*(?:export\s+)?(?:NODE_OPTIONS|JAVA_TOOL_OPTIONS)=.*(?:require|import|loader|agent|-r )`)
-	})
+	runsCode = lazy.Regexp(`(?m)\A#!|^[^#'\n]*(?:\$\(|[<>]\(|` + "`" + `)|^[^#'"\n]*[;|&]\s|` +
+		`^\s*(?:export\s+)?(?:PATH|LD_\w+|DYLD_\w+|BASH_ENV|PROMPT_COMMAND|PYTHONSTARTUP|RUBYOPT|PERL5OPT|` +
+		`GIT_SSH\w*)=|` +
+		`^\s*(?:export\s+)?(?:NODE_OPTIONS|JAVA_TOOL_OPTIONS)=.*(?:require|import|loader|agent|-r )`)
 	// wordsAsValue matches a setting whose value is several bare words, as in NAME=My App or KEY=<your key>.
 	// A shell would run the second word, so only an example may have one.
-	wordsAsValue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(
-			`(?m)^(?:export )?\w+=(?:<[\w .-]+>|[\w*/,.:]+(?: [\w*,.:!'][\w*/,.:!'-]*)+)[ \t]*(?:#.*)?$`)
-	})
-	anyLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`.*`) })
+	wordsAsValue = lazy.Regexp(
+		`(?m)^(?:export )?\w+=(?:<[\w .-]+>|[\w*/,.:]+(?: [\w*,.:!'][\w*/,.:!'-]*)+)[ \t]*(?:#.*)?$`)
+	anyLine = lazy.Regexp(`.*`)
 	// plainExport matches the only lines of a shell script that are known to run nothing.
-	plainExport = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[ \t]*(?:(?:export[ \t]+)?\w+=(?:'[^']*'|"[^"` + "`" +
-			`(]*"|[\w@%+=:,./${}-]*))?` +
-			`(?:[ \t]*$|[ \t]+#.*$)|^[ \t]*#.*$`)
-	})
+	plainExport = lazy.Regexp(`(?m)^[ \t]*(?:(?:export[ \t]+)?\w+=(?:'[^']*'|"[^"` + "`" +
+		`(]*"|[\w@%+=:,./${}-]*))?` +
+		`(?:[ \t]*$|[ \t]+#.*$)|^[ \t]*#.*$`)
 )
 
 // OnlySettings reports whether a credentials file holds nothing but settings, comments and key material.

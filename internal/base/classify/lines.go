@@ -1,11 +1,10 @@
 package classify
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/internal/base/words"
 )
 
@@ -32,7 +31,7 @@ var (
 	}
 )
 
-var goStatement = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[{;])\s*go\s+[\w.(]`) })
+var goStatement = lazy.Regexp(`(^|[{;])\s*go\s+[\w.(]`)
 
 // HasConcurrencyToken reports whether a line of code may take part in anything concurrent.
 func HasConcurrencyToken(line string) bool {

@@ -2,26 +2,22 @@
 package depend
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 var (
-	declaration = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(
-			`\b(?:func|def|fn|fun|function|class|type|struct|enum|interface|trait|module)\s+(?:\([^)]*\)\s*)?(\w{3,})` +
-				`|(?m)^(?:export\s+|pub\s+)?(?:const|let|var|static)\s+(\w{3,})` +
-				`|(?m)^\s*(?:public|protected)\s[^=(\n]*?(\w{3,})\s*\(`)
-	})
-	identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w{3,}`) })
-	importLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^.*(?:\bimport\b|\brequire(?:_relative)?\b|#include\b|^\s*use\b|\bfrom ['"]).*$`)
-	})
+	declaration = lazy.Regexp(
+		`\b(?:func|def|fn|fun|function|class|type|struct|enum|interface|trait|module)\s+(?:\([^)]*\)\s*)?(\w{3,})` +
+			`|(?m)^(?:export\s+|pub\s+)?(?:const|let|var|static)\s+(\w{3,})` +
+			`|(?m)^\s*(?:public|protected)\s[^=(\n]*?(\w{3,})\s*\(`)
+	identifier = lazy.Regexp(`\w{3,}`)
+	importLine = lazy.Regexp(`(?m)^.*(?:\bimport\b|\brequire(?:_relative)?\b|#include\b|^\s*use\b|\bfrom ['"]).*$`)
 )
 
 // On returns a test of whether a file depends on any of the edited ones: it imports one of them, or uses a

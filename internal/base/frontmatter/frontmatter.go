@@ -1,14 +1,9 @@
 // Package frontmatter finds the YAML at the top of a Markdown file.
 package frontmatter
 
-import (
-	"regexp"
-	"sync"
-)
+import "github.com/lensreview/lensreview/internal/base/lazy"
 
-var block = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(?:(.*?)\n)??---[ \t]*(?:\n|\z)`)
-})
+var block = lazy.Regexp(`(?s)\A\s*---[ \t]*\n(?:(.*?)\n)??---[ \t]*(?:\n|\z)`)
 
 // Cut parts a text with LF line endings into what stands between two "---" lines at its top, and what follows them.
 func Cut(text string) (front, body string, found bool) {

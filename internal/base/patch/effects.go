@@ -3,15 +3,17 @@ package patch
 import (
 	"slices"
 	"strings"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 var (
-	stringLiteral = pattern(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
-	lineComment   = pattern(`//|(^|\s)(#|--\s)`)
+	stringLiteral = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`)
+	lineComment   = lazy.Regexp(`//|(^|\s)(#|--\s)`)
 	// bareCondition is the end of a line, or of the start of one, that governs only the one statement after it.
-	bareCondition = pattern(`\b(if|elif|for|while)\b.*[:)]$|\belse:?$|(&&|\|\||=>)$`)
+	bareCondition = lazy.Regexp(`\b(if|elif|for|while)\b.*[:)]$|\belse:?$|(&&|\|\||=>)$`)
 	// longLiteral is the start of a here-document or of a string that may span lines.
-	longLiteral = pattern("<<[-~]?\\s*['\"]?[A-Z_]|\"\"\"|'''|(?:^|[^`])`(?:[^`]|$)")
+	longLiteral = lazy.Regexp("<<[-~]?\\s*['\"]?[A-Z_]|\"\"\"|'''|(?:^|[^`])`(?:[^`]|$)")
 )
 
 // hasSideEffect reports whether putting a model's text at a place would alter code that the text does not hold,

@@ -3,6 +3,8 @@ package patch
 import (
 	"slices"
 	"strings"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 // place is where a model's text goes.
@@ -135,8 +137,8 @@ func shallowest(lines []string) int {
 }
 
 var (
-	opensBlock    = pattern(`([:{(\[\\=+|&]|=>|->|\b(do|then|else))\s*((#|//)\s.*)?$|^(if|for|while|else)\b.*\)$`)
-	continuesLine = pattern(`^(\.\w|&&|\|\||[?:+] )`)
+	opensBlock    = lazy.Regexp(`([:{(\[\\=+|&]|=>|->|\b(do|then|else))\s*((#|//)\s.*)?$|^(if|for|while|else)\b.*\)$`)
+	continuesLine = lazy.Regexp(`^(\.\w|&&|\|\||[?:+] )`)
 )
 
 // continues reports whether a line belongs deeper than the one before it.

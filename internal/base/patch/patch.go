@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lensreview/lensreview/internal/base/charset"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 const bom = charset.BOM
@@ -164,7 +165,7 @@ func (s Source) ending(line int) string {
 }
 
 // oddByteEscape is how a byte that is not UTF-8 is shown to a model.
-var oddByteEscape = pattern(`\\x[89a-fA-F][0-9a-fA-F]`)
+var oddByteEscape = lazy.Regexp(`\\x[89a-fA-F][0-9a-fA-F]`)
 
 // unescaped returns a model's text with the bytes that its escapes stand for.
 func unescaped(text string) string {

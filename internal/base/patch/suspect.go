@@ -5,34 +5,30 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/lensreview/lensreview/internal/base/lazy"
 	"github.com/lensreview/lensreview/internal/base/shown"
 )
 
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	fenced = pattern("(?s)^\\s*```[^\n`]*\n(.*?)\n\\s*```\\s*$")
+	fenced = lazy.Regexp("(?s)^\\s*```[^\n`]*\n(.*?)\n\\s*```\\s*$")
 	// elision stands for code that is left out: an ellipsis alone on its line, opening a comment or as an argument,
 	// or a comment such as "rest unchanged".
-	elision = pattern(`(?m)^\s*(\.\.\.|…)(\s|$)|(//|#|/\*|<!--|--)\s*[\[(]?(\.\.\.|…)|` +
+	elision = lazy.Regexp(`(?m)^\s*(\.\.\.|…)(\s|$)|(//|#|/\*|<!--|--)\s*[\[(]?(\.\.\.|…)|` +
 		`[(\[{,]\s*(\.\.\.|…)\s*[)\]},]|` +
 		`(?i:^\s*(//|#|/\*|<!--|--).{0,30}\b(unchanged|rest of|existing code|as before|remaining code|omitted)\b)`)
-	numbered = pattern(`^\s*L?(\d+)(\s*[:|]|\s\s|\t| [+-]\s| \pL)`)
+	numbered = lazy.Regexp(`^\s*L?(\d+)(\s*[:|]|\s\s|\t| [+-]\s| \pL)`)
 	// sentence is advice, such as "Quote the variable first.", and not code.
-	sentence = pattern(`^\s*\p{Lu}\p{Ll}+( [^\s=;{}]+){2,}\.$`)
+	sentence = lazy.Regexp(`^\s*\p{Lu}\p{Ll}+( [^\s=;{}]+){2,}\.$`)
 	// statementHead is the start of a line that gives a value to something.
-	statementHead = pattern(`^(return\b|[\w.$@\[\]"' ,:<>*&?-]*[\w\]>"']\s*[-+*/|:?]?=[^=>~])`)
+	statementHead = lazy.Regexp(`^(return\b|[\w.$@\[\]"' ,:<>*&?-]*[\w\]>"']\s*[-+*/|:?]?=[^=>~])`)
 	// The forms of line that a mere value or argument does not have.
-	listItem = pattern(`^- `)
-	keyed    = pattern(`^(- )?["']?[\w.-]+["']?:(\s|$)`)
-	command  = pattern(`^[A-Za-z_./][\w./-]*\s+[^\s=:(+*/%<>?&|!]`)
-	call     = pattern(`^[A-Za-z_$@][\w.$:>!-]*\s*\(`)
+	listItem = lazy.Regexp(`^- `)
+	keyed    = lazy.Regexp(`^(- )?["']?[\w.-]+["']?:(\s|$)`)
+	command  = lazy.Regexp(`^[A-Za-z_./][\w./-]*\s+[^\s=:(+*/%<>?&|!]`)
+	call     = lazy.Regexp(`^[A-Za-z_$@][\w.$:>!-]*\s*\(`)
 	// statement is the start of a line that cannot be a mere value.
-	statement = pattern(`^(//|#|/\*|(raise|throw|panic|if|for|while|with|del|delete|defer|assert|yield)\b)`)
+	statement = lazy.Regexp(`^(//|#|/\*|(raise|throw|panic|if|for|while|with|del|delete|defer|assert|yield)\b)`)
 )
 
 // bare returns a model's text without a fence or blank lines around it. Code is what it quoted, from that line on.

@@ -3,14 +3,14 @@ package reply
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 // deepest is how far lists and objects may nest.
@@ -179,9 +179,7 @@ func (p *parser) next() rune {
 	return r
 }
 
-var startsMember = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^("(\\.|[^"\\])*"|'[^'\n]*'|“[^“”\n]*”|[\pL_]+)\s*:`)
-})
+var startsMember = lazy.Regexp(`^("(\\.|[^"\\])*"|'[^'\n]*'|“[^“”\n]*”|[\pL_]+)\s*:`)
 
 // endsString reports whether a quotation mark closes its string, by what comes after it.
 func endsString(after string, inside Kind, inPair bool) bool {

@@ -9,10 +9,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 // Limit is the most that a model may say at once, in bytes.
@@ -29,12 +29,10 @@ var (
 	errEcho     = errors.New("the answer repeated the prompt or the diff")
 
 	// echo is a line of the prompt or of a diff. An object that follows one may be the change's text, not the model's.
-	echo = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(
-			`(?m)^(<<<UNTRUSTED |END UNTRUSTED |# Your answer|diff --git |@@ -\d)|^(\+| *\d+ [+ ] ).*\z`)
-	})
+	echo = lazy.Regexp(
+		`(?m)^(<<<UNTRUSTED |END UNTRUSTED |# Your answer|diff --git |@@ -\d)|^(\+| *\d+ [+ ] ).*\z`)
 	// landmark is a tag around thinking, or the start of an object or of a list of objects.
-	landmark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</?think(ing)?>|(\[\s*)?\{`) })
+	landmark = lazy.Regexp(`</?think(ing)?>|(\[\s*)?\{`)
 )
 
 // Find returns, in order, the objects and lists that make up a model's answer. Drafts in its thinking are left out.

@@ -3,9 +3,9 @@ package shown
 import (
 	"encoding/base64"
 	"encoding/hex"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 const (
@@ -99,10 +99,8 @@ func runOfEscapes(text string) (n int) {
 	return n
 }
 
-var number = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-+]?(0[xX][0-9a-fA-F]{1,64}|(\d{1,64}\.?\d{0,64}|` +
-		`\.\d{1,64})([eE][-+]?\d+)?)[uUlLf]{0,3}$`)
-})
+var number = lazy.Regexp(`^[-+]?(0[xX][0-9a-fA-F]{1,64}|(\d{1,64}\.?\d{0,64}|` +
+	`\.\d{1,64})([eE][-+]?\d+)?)[uUlLf]{0,3}$`)
 
 // runOfNumbers measures a list of numbers, up to the end of its last.
 func runOfNumbers(text string) (n int) {

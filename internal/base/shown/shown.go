@@ -6,11 +6,10 @@ package shown
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/lensreview/lensreview/internal/base/charset"
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 const (
@@ -59,8 +58,8 @@ func Note(count int, unit, kind string) string {
 }
 
 var (
-	note        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+ \w+ of [\w ,]+ left out\]`) })
-	upperEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\x[89A-F][0-9A-F]`) })
+	note        = lazy.Regexp(`\[\d+ \w+ of [\w ,]+ left out\]`)
+	upperEscape = lazy.Regexp(`\\x[89A-F][0-9A-F]`)
 )
 
 // Unmarked returns a quote without the marks of a split line, and with an ellipsis for each note.

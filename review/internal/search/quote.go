@@ -2,10 +2,10 @@ package search
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/lensreview/lensreview/internal/base/lazy"
 )
 
 // Finders yields ever more tolerant ways to look for a quote that is said to be at a line.
@@ -35,12 +35,8 @@ func Finders(quote string, line int) iter.Seq[func(*Text) []Stretch] {
 
 var (
 	// decoration is a line number, a diff marker, or both, before a line of code.
-	decoration = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(?:L?\d+\s*[:|]?(?:\s+|$))?([+-]?)`)
-	})
-	ellipsis = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?://|#|/\*)?[\[(]?(?:\.\.\.|…)(?:\*/)?|\[(?:\.\.\.|…)\]`)
-	})
+	decoration = lazy.Regexp(`^\s*(?:L?\d+\s*[:|]?(?:\s+|$))?([+-]?)`)
+	ellipsis   = lazy.Regexp(`(?://|#|/\*)?[\[(]?(?:\.\.\.|…)(?:\*/)?|\[(?:\.\.\.|…)\]`)
 )
 
 // Readings returns the exact ways to read a quote, each as squeezed pieces that must follow one another.
