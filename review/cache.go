@@ -29,7 +29,7 @@ type reading struct {
 	Introduction introduction `json:"introduction,omitzero"`
 	// Units holds the keys of the units that were read. It and Lines are kept only in the latest reading of a file.
 	Units []string `json:"units,omitempty"`
-	// Lines holds the [Run.codeHashes] of the lines that were read, sorted.
+	// Lines holds the [unitIndex.codeHashes] of the lines that were read, sorted.
 	Lines []uint32 `json:"lines,omitempty"`
 }
 
@@ -92,7 +92,7 @@ func (l *lensJob) loadReadings(files []diffparse.File) (unread []diffparse.File)
 	earlier := map[string]introduction{}
 	defer func() { l.keepIntroductions(earlier) }()
 	for _, f := range files {
-		units := r.unitsIn(&f)
+		units := r.units.in(&f)
 		exact, latest := readingKeys(reader, f.Path(), units)
 		cached, ok := load[reading](r, exact)
 		cached.Units = keysOf(units)
@@ -166,7 +166,7 @@ func (l *lensJob) saveReadings(done *part) {
 			continue
 		}
 		f := l.given[path]
-		units, read := r.unitsIn(&f), l.reused[path]
+		units, read := r.units.in(&f), l.reused[path]
 		read.Fingerprint, read.Reports, read.Plan = r.change.Fingerprint, slices.Clone(read.Reports),
 			slices.Clone(read.Plan)
 		for _, p := range holders[path] {
@@ -175,7 +175,7 @@ func (l *lensJob) saveReadings(done *part) {
 		read.Introduction = l.introductions[path]
 		exact, latest := readingKeys(reader, path, units)
 		save(r, exact, read)
-		read.Units, read.Lines = keysOf(units), lists.SortedSet(slices.Collect(maps.Values(r.codeHashes(&f))))
+		read.Units, read.Lines = keysOf(units), lists.SortedSet(slices.Collect(maps.Values(r.units.codeHashes(&f))))
 		save(r, latest, read)
 	}
 }

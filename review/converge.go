@@ -15,16 +15,16 @@ import (
 
 // codeHashes returns, for each new-side line of a file's hunks, a hash of the code that a finding on it depends on:
 // its whole function or, outside one, the line and its neighbours.
-func (r *Run) codeHashes(f *diffparse.File) map[int]uint32 {
-	whole := r.change.Diff.File(f.Path())
+func (x *unitIndex) codeHashes(f *diffparse.File) map[int]uint32 {
+	whole := x.change.Diff.File(f.Path())
 	if lineCount(f) < lineCount(whole) {
-		return r.hashCode(f)
+		return x.hashCode(f)
 	}
-	return remembered(r.hashes, f.Path(), func() map[int]uint32 { return r.hashCode(whole) })
+	return remembered(x.hashes, f.Path(), func() map[int]uint32 { return x.hashCode(whole) })
 }
 
-func (r *Run) hashCode(f *diffparse.File) map[int]uint32 {
-	file, symbols := r.tracker.file(r.tracker.current(f.Path())), r.opts.Background.Code[f.Path()].Symbols
+func (x *unitIndex) hashCode(f *diffparse.File) map[int]uint32 {
+	file, symbols := x.finder.currentFile(f.Path()), x.surroundings[f.Path()].Symbols
 	hashes, ofFunction := map[int]uint32{}, map[place.Lines]uint32{}
 	for _, h := range f.Hunks {
 		for i, l := range h.Lines {
@@ -84,7 +84,7 @@ func (l *lensJob) markAlreadyRead(reports []*report) {
 		if !ok || f == nil || slices.Contains(last.Reports, nil) {
 			continue
 		}
-		hashes := r.codeHashes(f)
+		hashes := r.units.codeHashes(f)
 		for _, rep := range minor {
 			// A lens that reported the line last time, if only with low confidence, has not passed it.
 			wasReported := slices.ContainsFunc(last.Reports, func(old *report) bool {

@@ -25,7 +25,7 @@ func (r *Run) Personal() (p Personal) {
 		return p
 	}
 	blank, _ := newTracker(r.lines, Options{Policy: &r.policy}) // only a ledger can fail
-	anchored, _ := partAnchored(reportsOf(mine))
+	anchored, _ := splitAnchored(reportsOf(mine))
 	p.Findings = cloneAll((&merger{policy: r.policy, tracker: blank}).merge(blank.track(anchored), nil).findings)
 	for i := range p.Findings {
 		f := &p.Findings[i]

@@ -142,7 +142,7 @@ func (v *verifier) listEdits(p *part) string {
 	if p.tight {
 		room /= 8
 	}
-	files, left := within(inTurn(queues), room)
+	files, left := fitHunks(inTurn(queues), room)
 	listing := lenses.Subject{Diff: &diffparse.Diff{Files: files}, Tight: true}.Listing()
 	if left > 0 {
 		listing += fmt.Sprintf("\n(%s left out or cut short, to stay within %d KB)\n",
@@ -160,7 +160,7 @@ func inTurn(queues [][]editHunk) (hunks []editHunk) {
 	seen := map[hunkID]bool{}
 	for len(queues) > 0 {
 		for i, q := range queues {
-			if id := (hunkID{q[0].file.Path(), q[0].lines()}); !seen[id] {
+			if id := (hunkID{q[0].file.Path(), newSide(q[0].Hunk)}); !seen[id] {
 				seen[id] = true
 				hunks = append(hunks, q[0])
 			}

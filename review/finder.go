@@ -124,6 +124,9 @@ func (f *finder) file(v fileVersion) *place.File {
 	})
 }
 
+// currentFile returns a file as it is in the change, or nil.
+func (f *finder) currentFile(path string) *place.File { return f.file(f.current(path)) }
+
 // version returns what is kept of an earlier change. It is empty if nothing is.
 func (f *finder) version(fingerprint string) *version {
 	return remembered(f.versions, fingerprint, func() *version {

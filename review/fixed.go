@@ -51,7 +51,7 @@ func (f *finder) evidenceOfFix(by Evidence, finding *Finding, since, quote strin
 	const mostHunks, longestDiff = 5, 4 << 10
 	all := nearestFirst(f.editsSince(since), finding)
 	hunks := lists.Filter(all, func(h editHunk) bool {
-		return h.file.Path() == finding.File && h.lines().Overlaps(finding.place()) || removes(h, finding.Quote)
+		return h.file.Path() == finding.File && newSide(h.Hunk).Overlaps(finding.place()) || removes(h, finding.Quote)
 	})
 	fix := &fixEvidence{Resolution: Resolution{By: by}, Change: f.change.Fingerprint, Since: since}
 	for _, h := range all {
@@ -67,12 +67,12 @@ func (f *finder) evidenceOfFix(by Evidence, finding *Finding, since, quote strin
 			hunks = all[:min(len(all), mostHunks)]
 		}
 		for _, h := range hunks {
-			for _, r := range (&diffparse.File{NewPath: h.file.Path(), Hunks: []diffparse.Hunk{h.Hunk}}).Ranges() {
+			for _, r := range h.alone().Ranges() {
 				fix.Spots = append(fix.Spots, f.spotAt(h, place.Lines{First: r.Start, Last: r.End}))
 			}
 		}
 	}
-	files, _ := within(hunks, longestDiff)
+	files, _ := fitHunks(hunks, longestDiff)
 	var diff strings.Builder
 	_ = diffparse.Write(&diff, files) // a builder takes any bytes
 	fix.Diff = charset.Escape(diff.String())
@@ -84,12 +84,12 @@ func (f *finder) evidenceOfFix(by Evidence, finding *Finding, since, quote strin
 func (f *finder) extentOfFix(h editHunk, quoted place.Lines, finding *Finding) place.Lines {
 	const most = 6
 	extent := quoted
-	for _, r := range (&diffparse.File{NewPath: h.file.Path(), Hunks: []diffparse.Hunk{h.Hunk}}).Ranges() {
+	for _, r := range h.alone().Ranges() {
 		if quoted.Overlaps(place.Lines{First: r.Start, Last: r.End}) {
 			extent.Last = max(extent.Last, min(r.End, quoted.Last+most))
 		}
 	}
-	file := f.file(f.current(h.file.Path()))
+	file := f.currentFile(h.file.Path())
 	if file == nil || !file.Has(extent) {
 		return quoted
 	}
@@ -111,8 +111,8 @@ func removes(h editHunk, quote string) bool {
 
 // addedQuote returns the lines of a hunk that hold a quote, if the hunk adds one of them.
 func addedQuote(h editHunk, quote string) (place.Lines, bool) {
-	file := diffparse.File{NewPath: h.file.Path(), Hunks: []diffparse.Hunk{h.Hunk}}
-	text := search.Shown(&file)
+	file := h.alone()
+	text := search.Shown(file)
 	for _, pieces := range search.Readings(quote) {
 		for _, s := range text.Find(pieces...) {
 			at := place.Lines{First: text.Numbers[s.First], Last: text.Numbers[s.Last]}

@@ -53,7 +53,7 @@ func (f *finder) follow(old *place.File, at spot, fingerprint string) found {
 		return found{}
 	}
 	rank := func(m found) []float64 {
-		hasName := f.file(f.current(m.path)).Owner(m.First) == old.Owner(at.First)
+		hasName := f.currentFile(m.path).Owner(m.First) == old.Owner(at.First)
 		return []float64{
 			float64(oneIf(m.IsOwn() && m.path == tr.home)), float64(oneIf(m.IsOwn() && hasName)),
 			float64(m.sureness()), float64(oneIf(m.path == tr.home)), m.Likeness, m.Context,
@@ -78,7 +78,7 @@ func (f *finder) pair(old, now *place.File) *place.Pair {
 
 // followInto returns where a trail leads in one file: the original first, and then any transplant.
 func (f *finder) followInto(tr trail, path string) (matches []found) {
-	now := f.file(f.current(path))
+	now := f.currentFile(path)
 	if path == "" || now == nil {
 		return nil
 	}
@@ -100,8 +100,8 @@ func (f *finder) fateInOtherFile(tr trail, m found) place.Fate {
 	if !f.isChanged(m) {
 		return place.Gone
 	}
-	owner, home := tr.old.Owner(tr.First), f.file(f.current(tr.home))
-	hasName := owner == f.file(f.current(m.path)).Owner(m.First)
+	owner, home := tr.old.Owner(tr.First), f.currentFile(tr.home)
+	hasName := owner == f.currentFile(m.path).Owner(m.First)
 	isSameWork, hasNeighbours := f.isSameWork(tr.fingerprint), m.Context >= 0.5
 	switch {
 	case m.Fate == place.Same && !hasName && tr.home != "" && home != nil && home.Defines(owner):
@@ -138,7 +138,7 @@ func (f *finder) hasBetterOrigin(tr trail, m found) bool {
 // the match's file, and those that have changed since and had one of the lines around the match.
 func (f *finder) originFiles(tr trail, m found) []fileVersion {
 	const around = 3
-	now, then := f.file(f.current(m.path)), f.version(tr.fingerprint).Files
+	now, then := f.currentFile(m.path), f.version(tr.fingerprint).Files
 	var hashes []uint32
 	for line := m.First - around; line <= m.Last+around; line++ {
 		if l := (place.Lines{First: line, Last: line}); now.Has(l) &&
@@ -168,7 +168,7 @@ type originQuery struct {
 // Each must lead to the other, and the old lines must not be in their own file still.
 func (f *finder) originIn(then fileVersion, m found) place.Match {
 	return remembered(f.origins, originQuery{then, m.path, m.Lines}, func() place.Match {
-		old, now := f.file(then), f.file(f.current(m.path))
+		old, now := f.file(then), f.currentFile(m.path)
 		if old == nil {
 			return place.Match{}
 		}
@@ -179,7 +179,7 @@ func (f *finder) originIn(then fileVersion, m found) place.Match {
 		if to, _ := f.pair(old, now).Follow(origin.Lines, nil); !to.Overlaps(m.Lines) {
 			return place.Match{}
 		}
-		if home := f.file(f.current(then.Path)); home != nil && then.Path != m.path {
+		if home := f.currentFile(then.Path); home != nil && then.Path != m.path {
 			if stayed, _ := f.pair(old, home).Follow(origin.Lines, nil); stayed.Fate == place.Same {
 				return place.Match{}
 			}

@@ -39,7 +39,7 @@ func (t *tracker) track(reports []*report) []*tracked {
 	var all []*tracked
 	for _, id := range slices.Sorted(maps.Keys(t.located)) {
 		if e := t.resume(t.located[id], repeats[id]); e != nil {
-			unmatched = append(unmatched, t.part(e)...)
+			unmatched = append(unmatched, t.takeOthers(e)...)
 			all = append(all, e)
 		}
 	}
@@ -64,9 +64,9 @@ func (t *tracker) track(reports []*report) []*tracked {
 	return all
 }
 
-// part takes out of an entry, and returns, the reports that the editor has put in other problems than its first.
+// takeOthers removes from an entry, and returns, the reports that the editor has put in other problems than its first.
 // An entry that is older than this change, or that has been decided on, stays whole.
-func (t *tracker) part(e *tracked) (others cluster) {
+func (t *tracker) takeOthers(e *tracked) (others cluster) {
 	if !t.isNew(e) || t.decision(e.id).State != "" {
 		return nil
 	}
@@ -94,7 +94,7 @@ func (t *tracker) match(reports []*report) (repeats map[string]cluster, unmatche
 	var matches []match
 	files := t.byFile()
 	for _, rep := range slices.SortedFunc(slices.Values(reports), byPlace) {
-		k, score := t.likest(rep, files[rep.File])
+		k, score := t.bestMatch(rep, files[rep.File])
 		matches = append(matches, match{rep, k, score})
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
@@ -119,8 +119,8 @@ func (t *tracker) match(reports []*report) (repeats map[string]cluster, unmatche
 	return repeats, unmatched
 }
 
-// likest returns the one of a file's entries that a report repeats most surely, or nil.
-func (t *tracker) likest(rep *report, entries []*located) (best *located, score float64) {
+// bestMatch returns the one of a file's entries that a report repeats most surely, or nil.
+func (t *tracker) bestMatch(rep *report, entries []*located) (best *located, score float64) {
 	const longestPlace = 30
 	from, _ := slices.BinarySearchFunc(entries, rep.Line-longestPlace, func(k *located, line int) int {
 		return k.First - line

@@ -97,7 +97,7 @@ func (t *tracker) keep(id string, s *sighting) LedgerEntry {
 		ID: id, Keys: []string{pathKey(first.File)},
 		entryHistory: entryHistory{Sightings: []*sighting{s}, Decisions: t.takenAlong[id], Proof: t.proofs[id]},
 	}
-	if file := t.file(t.current(first.File)); file != nil && !first.Removed && file.Has(first.place()) {
+	if file := t.currentFile(first.File); file != nil && !first.Removed && file.Has(first.place()) {
 		update.Keys = append(update.Keys, lists.Map(file.Landmarks(first.place()), lineKey)...)
 	}
 	if !s.InFile { // it belongs to the work, which is found by its files

@@ -86,7 +86,7 @@ func (p Policy) required(l lenses.Lens, readable lenses.Subject) bool {
 func (s *lensStage) add(lens lenses.Lens, required bool) *lensJob {
 	l := newLensJob(s.run, lens, required)
 	if lens.Name == lenses.Spec {
-		l.keyParts = s.run.unitKeys(s.run.readable...) // it judges the change as a whole
+		l.keyParts = s.run.units.keys(s.run.readable...) // it judges the change as a whole
 	}
 	s.all = append(s.all, l)
 	return l

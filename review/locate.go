@@ -94,7 +94,7 @@ func (t *tracker) describe(k *located) {
 		k.code = t.codeOf(k.reports[0])
 	}
 	k.takeEntry(k.entry)
-	if file := t.file(t.current(k.path)); file != nil && file.Has(k.Lines) {
+	if file := t.currentFile(k.path); file != nil && file.Has(k.Lines) {
 		k.names = anyName().FindAllString(file.Heading(k.First), -1)
 	}
 	k.closedBy = t.closure(k)
@@ -119,7 +119,7 @@ func (k *located) takeEntry(e LedgerEntry) {
 func (t *tracker) settlePlaces() {
 	files := t.byFile()
 	isTaken := func(k *located, by func(other *located) bool) bool {
-		other, _ := t.likest(k.reports[0], lists.Filter(files[k.path], by))
+		other, _ := t.bestMatch(k.reports[0], lists.Filter(files[k.path], by))
 		return other != nil
 	}
 	for _, id := range slices.Sorted(maps.Keys(t.located)) {
@@ -212,7 +212,7 @@ func (t *tracker) moved(reports []*report, to found) []*report {
 // codeOf returns a new [sighting.Code] for the place of a report.
 func (t *tracker) codeOf(rep *report) string {
 	owner := ""
-	if file := t.file(t.current(rep.File)); file != nil && !rep.Removed && file.Has(rep.place()) {
+	if file := t.currentFile(rep.File); file != nil && !rep.Removed && file.Has(rep.place()) {
 		owner = file.Owner(rep.Line)
 	}
 	return ledgerKey("code", owner+search.Squeeze(rep.Quote))

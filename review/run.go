@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/filename"
@@ -33,6 +32,7 @@ type Run struct {
 	// plain is the order of the files with no model, once that has been worked out.
 	plain   []order.Group
 	tracker *tracker
+	units   *unitIndex
 
 	// stages has every stage, in order. The fields after it name those that others consult.
 	stages   []stage
@@ -50,11 +50,6 @@ type Run struct {
 	lastTask int
 	// sawSerious says that a lens has reported something HIGH or CRITICAL.
 	sawSerious bool
-	// units remembers how each file's change is divided for the cache.
-	units            map[string][]unit
-	changedFunctions func() map[string][]changedFunction
-	// hashes remembers the [Run.codeHashes] of whole files.
-	hashes map[string]map[int]uint32
 
 	// result caches the merged findings. It is nil after any change to what they are made from.
 	// kept is the result that the last [Run.LedgerUpdate] was made of.
@@ -72,12 +67,11 @@ func NewRun(change *Change, opts Options) (*Run, error) {
 		change: change, opts: opts, policy: *opts.Policy, lines: newLineIndex(change), readable: change.Readable(),
 	}
 	r.lines.checkEdit = opts.CheckEdit
-	r.hashes, r.units = map[string]map[int]uint32{}, map[string][]unit{}
-	r.changedFunctions = sync.OnceValue(r.findChangedFunctions)
 	var err error
 	if r.tracker, err = newTracker(r.lines, opts); err != nil {
 		return nil, err
 	}
+	r.units = newUnitIndex(r.tracker.finder, r.readable, opts.Background.Code)
 	for _, kind := range stageKinds() {
 		r.stages = append(r.stages, kind.start(r))
 	}
@@ -124,7 +118,7 @@ func (r *Run) merger() *merger {
 func (r *Run) merged() *merged {
 	if r.result == nil {
 		reports := slices.Concat(r.checks.reports, reportsOf(r.router.readers()), reportsOf(r.lenses.counted()))
-		anchored, unanchored := partAnchored(reports)
+		anchored, unanchored := splitAnchored(reports)
 		entries := r.tracker.track(r.editor.withVerdicts(anchored))
 		r.verifier.loadRulings(entries)
 		r.result = new(r.merger().merge(entries, unanchored))
@@ -132,7 +126,7 @@ func (r *Run) merged() *merged {
 	return r.result
 }
 
-func partAnchored(reports []*report) (anchored, unanchored []*report) {
+func splitAnchored(reports []*report) (anchored, unanchored []*report) {
 	isUnanchored := func(rep *report) bool { return rep.Unanchored }
 	return lists.Without(reports, isUnanchored), lists.Filter(reports, isUnanchored)
 }

@@ -98,7 +98,13 @@ type editHunk struct {
 	diffparse.Hunk
 }
 
-func (h editHunk) lines() place.Lines {
+// alone returns the hunk as a file that has no other.
+func (h editHunk) alone() *diffparse.File {
+	return &diffparse.File{NewPath: h.file.Path(), Hunks: []diffparse.Hunk{h.Hunk}}
+}
+
+// newSide returns the lines that a hunk covers after the change. A bare deletion covers the line before it.
+func newSide(h diffparse.Hunk) place.Lines {
 	return place.Lines{First: h.NewStart, Last: h.NewStart + max(h.NewLines-1, 0)}
 }
 
@@ -144,9 +150,9 @@ func sharedFolders(a, b string) (n int) {
 	return n
 }
 
-// within returns as many of some hunks as fit in so many bytes, taken in order, as files. A hunk that does not
+// fitHunks returns as many of some hunks as fit in so many bytes, taken in order, as files. A hunk that does not
 // fit is cut short, unless little room is left. left counts the hunks that are not there in full.
-func within(hunks []editHunk, room int) (files []diffparse.File, left int) {
+func fitHunks(hunks []editHunk, room int) (files []diffparse.File, left int) {
 	const worthShowing = 500
 	for _, h := range hunks {
 		fitting := 0

@@ -94,7 +94,7 @@ func (r *Run) otherFiles(isListed map[string]bool, outline bool) (lines []string
 		case f.NewPath == "":
 			note = " (deleted)"
 		case outline:
-			note = " (" + r.outlineOf(&f) + ")"
+			note = " (" + r.units.outlineOf(&f) + ")"
 		}
 		if folder == lastFolder && !outline && len(lines[len(lines)-1]) < 400 {
 			lines[len(lines)-1] += ", " + name + note
@@ -106,11 +106,11 @@ func (r *Run) otherFiles(isListed map[string]bool, outline bool) (lines []string
 	return lines
 }
 
-func (r *Run) outlineOf(f *diffparse.File) string {
+func (x *unitIndex) outlineOf(f *diffparse.File) string {
 	added := len(f.Added())
 	outline := fmt.Sprintf("+%d -%d", added, len(f.Changed())-added)
 	var names []string
-	for _, u := range r.unitsIn(f) {
+	for _, u := range x.in(f) {
 		if u.name != "" && !slices.Contains(names, u.name) {
 			names = append(names, u.name)
 		}

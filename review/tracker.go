@@ -204,7 +204,7 @@ func (t *tracker) inherit(findings []Finding, from *Record) {
 		if theirs == nil || d.State == Dismissed && theirs.Fate != place.Same {
 			continue
 		}
-		k, _ := t.likest(theirs.reports[0], t.byFile()[theirs.path])
+		k, _ := t.bestMatch(theirs.reports[0], t.byFile()[theirs.path])
 		if _, taken := t.entries[e.ID]; k == nil && taken {
 			e.ID = newIDSource(t.entries).fresh(theirs.reports[0])
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
@@ -11,6 +12,7 @@ import (
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/notebook"
 	"github.com/lensreview/lensreview/internal/base/phrase"
+	"github.com/lensreview/lensreview/lenses"
 	"github.com/lensreview/lensreview/review/internal/place"
 	"github.com/lensreview/lensreview/review/internal/split"
 )
@@ -27,21 +29,44 @@ type unit struct {
 	hunks []diffparse.Hunk
 }
 
+// unitIndex divides the changed files into units, and hashes their code. It does so once for each file.
+type unitIndex struct {
+	change *Change
+	// readable holds the changed files that lenses read, and surroundings the code that is sent with each.
+	readable     []diffparse.File
+	surroundings map[string]lenses.Surroundings
+	finder       *finder
+
+	// These remember what has been worked out. hashes holds the [unitIndex.codeHashes] of whole files.
+	byFile           map[string][]unit
+	hashes           map[string]map[int]uint32
+	changedFunctions func() map[string][]changedFunction
+}
+
+func newUnitIndex(f *finder, readable []diffparse.File, surroundings map[string]lenses.Surroundings) *unitIndex {
+	x := &unitIndex{
+		change: f.change, readable: readable, surroundings: surroundings, finder: f,
+		byFile: map[string][]unit{}, hashes: map[string]map[int]uint32{},
+	}
+	x.changedFunctions = sync.OnceValue(x.findChangedFunctions)
+	return x
+}
+
 func (u unit) distance(line int) int { return max(u.lines.First-line, line-u.lines.Last, 0) }
 
 func keysOf(units []unit) []string { return lists.Map(units, func(u unit) string { return u.key }) }
 
-func (r *Run) unitKeys(files ...diffparse.File) (keys []string) {
+func (x *unitIndex) keys(files ...diffparse.File) (keys []string) {
 	for _, f := range files {
-		keys = append(keys, keysOf(r.unitsIn(&f))...)
+		keys = append(keys, keysOf(x.in(&f))...)
 	}
 	return keys
 }
 
-// unitsIn returns the units of a changed file that some of its hunks are in. Every file has one at least.
-func (r *Run) unitsIn(f *diffparse.File) []unit {
-	whole := r.change.Diff.File(f.Path())
-	all := remembered(r.units, f.Path(), func() []unit { return r.divide(whole) })
+// in returns the units of a changed file that some of its hunks are in. Every file has one at least.
+func (x *unitIndex) in(f *diffparse.File) []unit {
+	whole := x.change.Diff.File(f.Path())
+	all := remembered(x.byFile, f.Path(), func() []unit { return x.divide(whole) })
 	if lineCount(f) == lineCount(whole) {
 		return all
 	}
@@ -49,7 +74,7 @@ func (r *Run) unitsIn(f *diffparse.File) []unit {
 	var some []unit
 	for _, u := range all {
 		given := lists.Filter(u.hunks, func(piece diffparse.Hunk) bool {
-			return slices.ContainsFunc(f.Hunks, func(h diffparse.Hunk) bool { return holds(h, piece) })
+			return slices.ContainsFunc(f.Hunks, func(h diffparse.Hunk) bool { return hasStartOf(h, piece) })
 		})
 		if len(given) < len(u.hunks) {
 			u.key = digest(u.key, changedText(given))
@@ -65,8 +90,8 @@ func (r *Run) unitsIn(f *diffparse.File) []unit {
 	return some
 }
 
-// holds reports whether a hunk has the first line of a piece of one.
-func holds(h, piece diffparse.Hunk) bool {
+// hasStartOf reports whether a hunk has the first line of a piece of one.
+func hasStartOf(h, piece diffparse.Hunk) bool {
 	first := piece.Lines[0]
 	return first.New >= h.NewStart && first.New < h.NewStart+h.NewLines ||
 		first.Old >= h.OldStart && first.Old < h.OldStart+h.OldLines
@@ -86,13 +111,13 @@ func sliceOf(f *diffparse.File, units []unit) diffparse.File {
 }
 
 // divide returns the units of a changed file.
-func (r *Run) divide(f *diffparse.File) (units []unit) {
-	file := r.tracker.file(r.tracker.current(f.Path()))
+func (x *unitIndex) divide(f *diffparse.File) (units []unit) {
+	file := x.finder.currentFile(f.Path())
 	header := []string{f.OldPath, f.NewPath, f.OldMode, f.NewMode}
 	if file == nil || len(f.Hunks) == 0 || classify.IsLock(f.Path()) || notebook.IsNamed(f.Path()) {
-		blobs := r.change.blobs(f.Path())
+		blobs := x.change.blobs(f.Path())
 		key := digest(append(header, blobs.OldBlob, blobs.NewBlob, changedText(f.Hunks),
-			r.relatedText(f, place.Lines{Last: lastLine}))...)
+			x.relatedText(f, place.Lines{Last: lastLine}))...)
 		return []unit{{key: key, hunks: f.Hunks}}
 	}
 	ofFunction := map[place.Lines]int{}
@@ -113,7 +138,7 @@ func (r *Run) divide(f *diffparse.File) (units []unit) {
 			code = file.Text(u.lines)
 		}
 		units[i].key = digest(append(header, u.name, code, changedText(u.hunks), outside.usedBy(code),
-			r.relatedText(f, u.lines), r.namedIn(f, code))...)
+			x.relatedText(f, u.lines), x.namedIn(f, code))...)
 	}
 	if len(units) == 0 {
 		return []unit{{key: digest(header...), hunks: f.Hunks}}
@@ -151,10 +176,7 @@ func piecesOf(h diffparse.Hunk, file *place.File) (pieces []unit) {
 		if changedText([]diffparse.Hunk{piece}) == "" {
 			continue
 		}
-		u := unit{
-			lines: place.Lines{First: piece.NewStart, Last: piece.NewStart + max(piece.NewLines-1, 0)},
-			hunks: []diffparse.Hunk{piece},
-		}
+		u := unit{lines: newSide(piece), hunks: []diffparse.Hunk{piece}}
 		if function.First > 0 {
 			u.name = cmp.Or(file.Owner(function.Last), "a function")
 		}
@@ -207,9 +229,9 @@ func (d declarations) usedBy(code string) string {
 }
 
 // relatedText returns the definitions, callers and tests that are sent with some lines of a file.
-func (r *Run) relatedText(f *diffparse.File, lines place.Lines) string {
+func (x *unitIndex) relatedText(f *diffparse.File, lines place.Lines) string {
 	var texts []string
-	for _, related := range r.opts.Background.Code[f.Path()].Related {
+	for _, related := range x.surroundings[f.Path()].Related {
 		if lines.Overlaps(place.Lines{First: related.For.Start, Last: related.For.End}) {
 			texts = append(texts, digest(string(related.Kind), related.Name, related.Path, related.Text))
 		}
@@ -219,10 +241,10 @@ func (r *Run) relatedText(f *diffparse.File, lines place.Lines) string {
 
 // namedIn returns the changed functions whose names some code of a file uses. A parser may know better which
 // are meant, but it sends only the start of a long one, and in some languages there is none.
-func (r *Run) namedIn(f *diffparse.File, code string) string {
+func (x *unitIndex) namedIn(f *diffparse.File, code string) string {
 	var texts []string
 	for _, m := range calledName().FindAllStringSubmatch(code, -1) {
-		functions := r.changedFunctions()[m[1]]
+		functions := x.changedFunctions()[m[1]]
 		own := lists.Filter(functions, func(c changedFunction) bool { return c.path == f.Path() })
 		if len(own) > 0 ||
 			slices.ContainsFunc(functions, func(c changedFunction) bool { return c.path != functions[0].path }) {
@@ -239,13 +261,13 @@ var calledName = lazy.Regexp(`(\w+)\(`)
 type changedFunction struct{ path, digest string }
 
 // findChangedFunctions returns the functions that the change touches, by their own names.
-func (r *Run) findChangedFunctions() map[string][]changedFunction {
+func (x *unitIndex) findChangedFunctions() map[string][]changedFunction {
 	all := map[string][]changedFunction{}
-	for _, f := range r.readable {
+	for _, f := range x.readable {
 		if !classify.IsSource(f.Path()) || classify.IsTest(f.Path()) {
 			continue
 		}
-		file := r.tracker.file(r.tracker.current(f.Path()))
+		file := x.finder.currentFile(f.Path())
 		for _, h := range lists.Filter(f.Hunks, func(diffparse.Hunk) bool { return file != nil }) {
 			for _, u := range lists.Filter(piecesOf(h, file), func(u unit) bool { return u.name != "" }) {
 				name, function := u.name[strings.LastIndexByte(u.name, '.')+1:], changedFunction{
