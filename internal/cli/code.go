@@ -22,6 +22,7 @@ func codeCommand(c *call) *cobra.Command {
 // codeRun is one run of a code command.
 type codeRun struct {
 	*code.Project
+	code.Navigator
 	ctx  context.Context
 	args []string
 }
@@ -37,7 +38,7 @@ func codeSubcommand[A app.Answer](
 			return err
 		}
 		p.Servers.Timeout = timeout
-		result, err := ask(codeRun{p, c.ctx, c.args})
+		result, err := ask(codeRun{p, p.Navigator(), c.ctx, c.args})
 		if err != nil || c.json {
 			return printJSON(c, result, err)
 		}

@@ -93,7 +93,7 @@ func shuffled(b *testing.B, p *Project, kind syntax.Kind) (all []graph.Symbol) {
 
 // usersOf returns the other files that use a symbol, as the graph and as the server have them.
 func usersOf(ctx context.Context, p *Project, x *graph.Index, s graph.Symbol) (listed, referring []string, err error) {
-	found, err := p.References(ctx, Position{lsp.Place{File: s.File, Line: s.Line}, s.Name})
+	found, err := p.Navigator().References(ctx, Position{lsp.Place{File: s.File, Line: s.Line}, s.Name})
 	ours, theirs := map[string]bool{}, map[string]bool{}
 	for _, u := range x.Uses(s) {
 		ours[u.File] = true

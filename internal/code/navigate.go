@@ -17,6 +17,12 @@ import (
 	"github.com/lensreview/lensreview/internal/code/lsp"
 )
 
+// Navigator asks the questions about a project that only a language server can answer.
+type Navigator struct{ p *Project }
+
+// Navigator returns the project's.
+func (p *Project) Navigator() Navigator { return Navigator{p} }
+
 // Position names a point on a line of a file, either by its column or by the name written there. "NAME#2" means the
 // second occurrence on the line.
 type Position struct {
@@ -24,13 +30,13 @@ type Position struct {
 	Symbol string
 }
 
-func (p *Project) locate(at Position) (lsp.Place, error) {
-	text, err := p.Text(at.File)
+func (n Navigator) locate(at Position) (lsp.Place, error) {
+	text, err := n.p.Text(at.File)
 	if err != nil {
 		return at.Place, err
 	}
-	if p.snapshot != nil {
-		text, _ = p.snapshot.Unmasked(at.File) // a mask would shift the columns
+	if n.p.snapshot != nil {
+		text, _ = n.p.snapshot.Unmasked(at.File) // a mask would shift the columns
 	}
 	lines := splitLines(strings.TrimPrefix(text, "\ufeff"))
 	switch {
@@ -48,7 +54,7 @@ func (p *Project) locate(at Position) (lsp.Place, error) {
 	columns := wordColumns(lines[at.Line-1], name)
 	if nth > len(columns) {
 		return at.Place, fmt.Errorf("%s:%d has %q %s: %s", at.File, at.Line, name, phrase.Count(len(columns), "time"),
-			p.Line(at.File, at.Line))
+			n.p.Line(at.File, at.Line))
 	}
 	at.Column = columns[nth-1]
 	return at.Place, nil
@@ -69,13 +75,15 @@ func wordColumns(line, name string) (columns []int) {
 }
 
 func withServerAt[R any](
-	ctx context.Context, p *Project, at Position, do func(context.Context, lsp.Launch, lsp.Place) (R, error),
+	ctx context.Context, n Navigator, at Position, do func(context.Context, lsp.Launch, lsp.Place) (R, error),
 ) (result R, err error) {
-	place, err := p.locate(at)
+	place, err := n.locate(at)
 	if err != nil {
 		return result, err
 	}
-	return withServer(ctx, p, at.File, func(ctx context.Context, l lsp.Launch) (R, error) { return do(ctx, l, place) })
+	return withServer(ctx, n.p, at.File, func(ctx context.Context, l lsp.Launch) (R, error) {
+		return do(ctx, l, place)
+	})
 }
 
 // Locations lists the places that a language server returned.
@@ -92,30 +100,30 @@ type Location struct {
 	Text string `json:"text,omitempty"`
 }
 
-func (p *Project) locations(places []lsp.Place, err error) (Locations, error) {
-	withText := func(at lsp.Place) Location { return Location{Place: at, Text: p.Line(at.File, at.Line)} }
+func (n Navigator) locations(places []lsp.Place, err error) (Locations, error) {
+	withText := func(at lsp.Place) Location { return Location{Place: at, Text: n.p.Line(at.File, at.Line)} }
 	return Locations{backedBy(ByServer), lists.Map(places, withText)}, err
 }
 
 // Definition returns where a name is declared.
-func (p *Project) Definition(ctx context.Context, at Position) (Locations, error) {
-	return withServerAt(ctx, p, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Locations, error) {
-		return p.locations(p.Servers.Pool.Definition(ctx, l, at))
+func (n Navigator) Definition(ctx context.Context, at Position) (Locations, error) {
+	return withServerAt(ctx, n, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Locations, error) {
+		return n.locations(n.p.Servers.Pool.Definition(ctx, l, at))
 	})
 }
 
 // References returns where a name is used.
-func (p *Project) References(ctx context.Context, at Position) (Locations, error) {
-	return withServerAt(ctx, p, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Locations, error) {
-		return p.locations(p.Servers.Pool.References(ctx, l, at))
+func (n Navigator) References(ctx context.Context, at Position) (Locations, error) {
+	return withServerAt(ctx, n, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Locations, error) {
+		return n.locations(n.p.Servers.Pool.References(ctx, l, at))
 	})
 }
 
 // Calls returns the calls of a function or, with outgoing, those that it makes.
-func (p *Project) Calls(ctx context.Context, at Position, outgoing bool) (Locations, error) {
-	return withServerAt(ctx, p, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Locations, error) {
-		calls, err := p.Servers.Pool.Calls(ctx, l, at, outgoing)
-		withText := func(c lsp.Call) Location { return Location{c.Place, c.Name, p.Line(c.File, c.Line)} }
+func (n Navigator) Calls(ctx context.Context, at Position, outgoing bool) (Locations, error) {
+	return withServerAt(ctx, n, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Locations, error) {
+		calls, err := n.p.Servers.Pool.Calls(ctx, l, at, outgoing)
+		withText := func(c lsp.Call) Location { return Location{c.Place, c.Name, n.p.Line(c.File, c.Line)} }
 		return Locations{backedBy(ByServer), lists.Map(calls, withText)}, err
 	})
 }
@@ -127,17 +135,17 @@ type Hover struct {
 }
 
 // Hover returns what a server knows of a name.
-func (p *Project) Hover(ctx context.Context, at Position) (Hover, error) {
-	return withServerAt(ctx, p, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Hover, error) {
-		text, err := p.Servers.Pool.Hover(ctx, l, at)
+func (n Navigator) Hover(ctx context.Context, at Position) (Hover, error) {
+	return withServerAt(ctx, n, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Hover, error) {
+		text, err := n.p.Servers.Pool.Hover(ctx, l, at)
 		return Hover{backedBy(ByServer), text}, err
 	})
 }
 
 // Symbols returns a file's outline as its server sees it.
-func (p *Project) Symbols(ctx context.Context, file string) (Outline, error) {
-	symbols, err := p.serverSymbols(ctx, file)
-	text, _ := p.Text(file)
+func (n Navigator) Symbols(ctx context.Context, file string) (Outline, error) {
+	symbols, err := n.p.serverSymbols(ctx, file)
+	text, _ := n.p.Text(file)
 	return Outline{
 		Basis: serverBasis(), File: file, Lines: len(splitLines(text)), Symbols: entries(nil, file, symbols, ByServer),
 	}, err
@@ -152,37 +160,37 @@ type Capabilities struct {
 }
 
 // Capabilities returns what a file's server offers.
-func (p *Project) Capabilities(ctx context.Context, file string) (Capabilities, error) {
-	return withServer(ctx, p, file, func(ctx context.Context, l lsp.Launch) (Capabilities, error) {
-		offers, err := p.Servers.Pool.Capabilities(ctx, l)
+func (n Navigator) Capabilities(ctx context.Context, file string) (Capabilities, error) {
+	return withServer(ctx, n.p, file, func(ctx context.Context, l lsp.Launch) (Capabilities, error) {
+		offers, err := n.p.Servers.Pool.Capabilities(ctx, l)
 		return Capabilities{backedBy(ByServer), l.Name, l.Dir, offers}, err
 	})
 }
 
 // Rename previews renaming a symbol everywhere. With write, it also makes the edit.
-func (p *Project) Rename(ctx context.Context, at Position, name string, write bool) (Edit, error) {
+func (n Navigator) Rename(ctx context.Context, at Position, name string, write bool) (Edit, error) {
 	if strings.TrimSpace(name) == "" {
 		return Edit{}, errors.New("the new name is empty")
 	}
-	return withServerAt(ctx, p, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Edit, error) {
-		plan, err := p.Servers.Pool.Rename(ctx, l, at, name)
+	return withServerAt(ctx, n, at, func(ctx context.Context, l lsp.Launch, at lsp.Place) (Edit, error) {
+		plan, err := n.p.Servers.Pool.Rename(ctx, l, at, name)
 		if err != nil {
 			return Edit{}, err
 		}
 		if len(plan) == 0 {
 			return Edit{}, fmt.Errorf("%s has nothing to rename at %s:%d:%d", l.Name, at.File, at.Line, at.Column)
 		}
-		return p.serverEdit(ctx, l, backedBy(ByServer), plan, write)
+		return n.serverEdit(ctx, l, backedBy(ByServer), plan, write)
 	})
 }
 
 // RenameFile previews moving a file and updating the references to it. With write, it also makes the edit.
-func (p *Project) RenameFile(ctx context.Context, from, to string, write bool) (Edit, error) {
-	if _, err := os.Lstat(filepath.Join(p.root, to)); err == nil || !filepath.IsLocal(to) {
+func (n Navigator) RenameFile(ctx context.Context, from, to string, write bool) (Edit, error) {
+	if _, err := os.Lstat(filepath.Join(n.p.root, to)); err == nil || !filepath.IsLocal(to) {
 		return Edit{}, fmt.Errorf("%q exists already, or is outside the repository", to)
 	}
-	return withServer(ctx, p, from, func(ctx context.Context, l lsp.Launch) (Edit, error) {
-		plan, consulted, err := p.Servers.Pool.RenameFile(ctx, l, from, to)
+	return withServer(ctx, n.p, from, func(ctx context.Context, l lsp.Launch) (Edit, error) {
+		plan, consulted, err := n.p.Servers.Pool.RenameFile(ctx, l, from, to)
 		if err != nil {
 			return Edit{}, err
 		}
@@ -191,14 +199,16 @@ func (p *Project) RenameFile(ctx context.Context, from, to string, write bool) (
 			basis = backedBy(ByNone)
 			basis.note("%s does not follow renamed files, so nothing that refers to this one is mended", l.Name)
 		}
-		return p.serverEdit(ctx, l, basis, plan, write)
+		return n.serverEdit(ctx, l, basis, plan, write)
 	})
 }
 
-func (p *Project) serverEdit(ctx context.Context, l lsp.Launch, basis Basis, plan edit.Plan, write bool) (Edit, error) {
-	e, err := p.editOf(basis, plan, write)
+func (n Navigator) serverEdit(
+	ctx context.Context, l lsp.Launch, basis Basis, plan edit.Plan, write bool,
+) (Edit, error) {
+	e, err := n.p.editOf(basis, plan, write)
 	if e.Written {
-		if err := p.Servers.Pool.Applied(ctx, l, plan); err != nil {
+		if err := n.p.Servers.Pool.Applied(ctx, l, plan); err != nil {
 			e.note("the files are written, but the server could not be told: %v", err)
 		}
 	}

@@ -37,6 +37,7 @@ func (c compact) Footer() []string { return c.Notes }
 // question is one call of a code tool, on the files as they are now.
 type question struct {
 	*code.Project
+	code.Navigator
 	ctx context.Context
 }
 
@@ -47,7 +48,7 @@ func addCode[In any](s *server, name string, e effect, description string, ask f
 		if err != nil {
 			return nil, err
 		}
-		a, err := ask(question{p, ctx}, in)
+		a, err := ask(question{p, p.Navigator(), ctx}, in)
 		if err != nil {
 			return nil, err
 		}
