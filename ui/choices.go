@@ -45,7 +45,7 @@ func (a reviewActions) showLog() {
 	a.openWhenReady("Reading the log", func() (overlay, error) {
 		items := lists.Map(a.Desk.Rounds(), func(round store.Round) menuItem {
 			r := round.Record
-			title := fmt.Sprint("Round ", max(r.Round, 1))
+			title := fmt.Sprint("Round ", round.Number())
 			facts := fmt.Sprintf("%s · %s · %s", r.Verdict, report.ProgressSince(nil, r),
 				round.At.Format("Jan 2 15:04"))
 			return menuItem{title + ", " + report.Extent(r), facts, func() {

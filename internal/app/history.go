@@ -47,7 +47,7 @@ func (c Change) Log(all bool, most int) Log {
 	for round := range c.rounds(all) {
 		r, p := round.Record, report.ProgressSince(nil, round.Record)
 		log.Rounds = append(log.Rounds, LoggedRound{
-			max(r.Round, 1), r.Fingerprint, round.At.Truncate(time.Second), r.Branch, report.Extent(r), r.Verdict,
+			round.Number(), r.Fingerprint, round.At.Truncate(time.Second), r.Branch, report.Extent(r), r.Verdict,
 			len(p.Fixed), len(p.Open), len(p.New),
 		})
 		if len(log.Rounds) == most {
@@ -96,7 +96,7 @@ func (c Change) NamedRecord(name string) (record *review.Record, isOwn bool, _ e
 	}
 	for round := range c.rounds(len(name) >= shortestID) {
 		r := round.Record
-		if fmt.Sprint(max(r.Round, 1)) == name ||
+		if fmt.Sprint(round.Number()) == name ||
 			len(name) >= shortestID && strings.HasPrefix(r.Fingerprint, strings.ToLower(name)) {
 			return r, true, nil
 		}

@@ -41,7 +41,7 @@ func (c Change) Prove(ctx context.Context, ids []string) ([]review.Finding, erro
 			"review them again, with --prove")
 	}
 	if client, _, err := c.env.Connect(); client == nil {
-		return nil, errors.Join(err, hint.With(review.ErrNoModel, "choose one with lensreview setup"))
+		return nil, errors.Join(err, engine.ErrNeedsModel)
 	}
 	c.Target, c.Checks.Sources = snapshot.Target, nil
 	opts := c.Options()

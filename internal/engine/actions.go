@@ -14,6 +14,9 @@ var (
 	errSaved  = hint.With(errors.New("this is a saved record"), "run lensreview to review the change again")
 )
 
+// ErrNeedsModel is [review.ErrNoModel] with its remedy.
+var ErrNeedsModel = hint.With(review.ErrNoModel, "choose one with lensreview setup")
+
 // act runs an action of the user's on the round, and returns the state after it.
 func (s *Session) act(action func(*round) error) (State, error) {
 	s.mu.Lock()
@@ -65,7 +68,7 @@ func (s *Session) retry(do func(*review.Run) error) error {
 			return errSaved
 		}
 		if err := do(r.run); errors.Is(err, review.ErrNoModel) {
-			return hint.With(err, "choose one with lensreview setup")
+			return ErrNeedsModel
 		} else if err != nil {
 			return err
 		}

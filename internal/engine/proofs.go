@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lensreview/lensreview/internal/base/hint"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/checks/consent"
 	"github.com/lensreview/lensreview/internal/code/edit"
@@ -187,7 +186,7 @@ func (s *Session) Prove(id string) (*consent.Question, error) {
 		case !ok:
 			return errors.New("only a finding that counts can be proved")
 		case r.gateway == nil:
-			return hint.With(review.ErrNoModel, "choose one with lensreview setup")
+			return ErrNeedsModel
 		}
 		return nil
 	})

@@ -78,7 +78,7 @@ var ErrNoConsent = hint.With(errors.New("running a test that a model wrote has n
 func (l *Lab) projectOf(f *review.Finding) (runner.Project, error) {
 	switch {
 	case l.snapshot.Target.Piped:
-		return runner.Project{}, errors.New("a piped diff has no files to run")
+		return runner.Project{}, testbed.ErrPiped
 	case f.Commit != "":
 		return runner.Project{}, errors.New("it is in an earlier commit, and not in the files as they are")
 	}

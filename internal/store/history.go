@@ -21,6 +21,9 @@ type Round struct {
 	Record *review.Record
 }
 
+// Number counts the rounds of the same work from 1. A record that has no number is the first.
+func (r Round) Number() int { return max(r.Record.Round, 1) }
+
 // Rounds yields this worktree's records, the newest first. It passes over those that cannot be read.
 func (s *Store) Rounds(yield func(Round) bool) {
 	dir := filepath.Join(s.dir, "records")

@@ -126,7 +126,7 @@ func (s *Sandbox) Seen(copied, original string) string {
 func (s *Sandbox) Run(ctx context.Context, c Command) (proc.Result, error) {
 	c.Limits = c.Limits.withDefaults()
 	if home, err := os.UserHomeDir(); err == nil && filepath.Dir(home) != home {
-		c.Hidden = append(slices.Clip(c.Hidden), realPath(home))
+		c.Hidden = append(slices.Clip(c.Hidden), RealPath(home))
 	}
 	c.Readable = lists.Filter(lists.SortedSet(c.Readable), c.mayRead)
 	args, done, err := s.arguments(&c)
@@ -173,7 +173,7 @@ func (c *Command) mayRead(path string) bool {
 		return false
 	}
 	return !slices.ContainsFunc(append([]string{c.Original}, c.Hidden...), func(dir string) bool {
-		return Holds(realPath(path), dir)
+		return Holds(RealPath(path), dir)
 	})
 }
 
@@ -183,7 +183,8 @@ func Holds(dir, path string) bool {
 	return strings.HasPrefix(path+separator, strings.TrimSuffix(dir, separator)+separator)
 }
 
-func realPath(path string) string {
+// RealPath returns a path with its links followed, or as it is if it does not exist.
+func RealPath(path string) string {
 	resolved, _ := filepath.EvalSymlinks(path)
 	return cmp.Or(resolved, path)
 }

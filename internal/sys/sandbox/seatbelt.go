@@ -32,7 +32,7 @@ func seatbeltArguments(c *Command) (args []string) {
 	rule := func(what string, paths ...string) {
 		for _, path := range paths {
 			name := fmt.Sprint("P", len(args)/2)
-			args = append(args, "-D", name+"="+realPath(path))
+			args = append(args, "-D", name+"="+RealPath(path))
 			profile += fmt.Sprintf("(%s (subpath (param %q)))\n", what, name)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/lensreview/lensreview/internal/sys/sandbox"
 )
 
 var errUnclear = errors.New("it does not say where it is installed")
@@ -38,7 +40,8 @@ func findGo(ctx context.Context, p Project) (t Toolchain, err error) {
 			}
 		}
 	}
-	return Toolchain{Path: under(root, "bin"), Readable: []string{root, realPath(root), modules}, Env: []string{
+	readable := []string{root, sandbox.RealPath(root), modules}
+	return Toolchain{Path: under(root, "bin"), Readable: readable, Env: []string{
 		"GOMODCACHE=" + modules, "GOCACHE=" + filepath.Join(p.Cache, "go"), "GOTOOLCHAIN=local", "GOPROXY=off",
 		"GOFLAGS=-buildvcs=false",
 	}}, nil
@@ -51,7 +54,7 @@ func findPython(ctx context.Context, p Project) (t Toolchain, err error) {
 	if filepath.IsAbs(venv) && base != "" {
 		python := filepath.Join(venv, "bin", "python")
 		t = Toolchain{Path: under(venv, "bin"), Readable: slices.Concat(installation(python),
-			installation(realPath(python)), installation(filepath.Join(base, "python3")))}
+			installation(sandbox.RealPath(python)), installation(filepath.Join(base, "python3")))}
 	} else if t, err = pythonOnPath(ctx, p); err != nil {
 		return t, err
 	}
@@ -70,7 +73,7 @@ func sitePackages(prefix string) []string {
 }
 
 func (p Project) virtualEnvironment() string {
-	active := realPath(os.Getenv("VIRTUAL_ENV"))
+	active := sandbox.RealPath(os.Getenv("VIRTUAL_ENV"))
 	for _, dir := range p.upwards() {
 		var found []string
 		for _, name := range p.Installed {
@@ -104,7 +107,7 @@ func pythonOnPath(ctx context.Context, p Project) (t Toolchain, err error) {
 	}
 	return Toolchain{
 		Path: []string{filepath.Dir(said[0])}, Imports: said[1:],
-		Readable: slices.Concat(installation(said[0]), installation(realPath(said[0])), said[1:]),
+		Readable: slices.Concat(installation(said[0]), installation(sandbox.RealPath(said[0])), said[1:]),
 	}, nil
 }
 

@@ -88,7 +88,7 @@ func Find(ctx context.Context, l Language, p Project) (Toolchain, error) {
 // program looks for the first of some programs on PATH, outside the working tree.
 func (p Project) program(names ...string) (path string, err error) {
 	dirs := lists.Without(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
-		return sandbox.Holds(p.Root, realPath(dir))
+		return sandbox.Holds(p.Root, sandbox.RealPath(dir))
 	})
 	for _, name := range names {
 		if path, err = proc.FindIn(name, dirs); err == nil {
@@ -162,11 +162,6 @@ func under(dir string, names ...string) []string {
 func home(inside ...string) string {
 	dir, _ := os.UserHomeDir() // without one the path is relative, and no sandbox is shown it
 	return filepath.Join(append([]string{dir}, inside...)...)
-}
-
-func realPath(path string) string {
-	resolved, _ := filepath.EvalSymlinks(path)
-	return cmp.Or(resolved, path)
 }
 
 func exists(path string) bool {

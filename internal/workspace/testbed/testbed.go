@@ -42,10 +42,13 @@ type projectKey struct {
 	dir      string
 }
 
+// ErrPiped is the error for a change that is known only by its diff.
+var ErrPiped = errors.New("a piped diff has no files to run")
+
 // Open returns the bed for a snapshot. It fails if there is no working sandbox.
 func Open(ctx context.Context, w *workspace.Workspace, s *workspace.Snapshot) (*Bed, error) {
 	if w.Root() == "" || s.Target.Piped {
-		return nil, errors.New("a piped diff has no files to run")
+		return nil, ErrPiped
 	}
 	box, err := sandbox.Find(ctx)
 	if err != nil {
