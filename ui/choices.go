@@ -46,7 +46,7 @@ func (a reviewActions) showLog() {
 		items := lists.Map(a.Desk.Rounds(), func(round store.Round) menuItem {
 			r := round.Record
 			title := fmt.Sprint("Round ", round.Number())
-			facts := fmt.Sprintf("%s · %s · %s", r.Verdict, report.ProgressSince(nil, r),
+			facts := fmt.Sprintf("%s · %s · %s", r.Verdict, report.ProgressOfRound(r),
 				round.At.Format("Jan 2 15:04"))
 			return menuItem{title + ", " + report.Extent(r), facts, func() {
 				a.overlay = newPager(a.shared, title, plainText(report.Text(r, report.Judge(r, a.FailOn))))

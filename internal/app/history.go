@@ -39,7 +39,7 @@ type Log struct {
 func (c Change) Log(all bool, most int) Log {
 	log := Log{[]LoggedRound{}}
 	for round := range c.rounds(all) {
-		r, p := round.Record, report.ProgressSince(nil, round.Record)
+		r, p := round.Record, report.ProgressOfRound(round.Record)
 		log.Rounds = append(log.Rounds, LoggedRound{
 			round.Number(), r.Fingerprint, round.At.Truncate(time.Second), r.Branch, report.Extent(r), r.Verdict,
 			len(p.Fixed), len(p.Open), len(p.New),

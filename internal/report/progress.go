@@ -40,6 +40,13 @@ func ProgressSince(before, now *review.Record) Progress {
 	}
 }
 
+// ProgressOfRound returns a round as a log lists it. What it raised stays new, even if it was dismissed afterwards.
+func ProgressOfRound(r *review.Record) Progress {
+	p := ProgressSince(nil, r)
+	p.New = lists.Without(r.Findings, func(f review.Finding) bool { return f.History == review.HistoryCarried })
+	return p
+}
+
 // IsZero reports whether there is no finding to speak of.
 func (p Progress) IsZero() bool { return len(p.Fixed)+len(p.Open)+len(p.New) == 0 }
 
