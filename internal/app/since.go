@@ -18,14 +18,30 @@ type Since struct {
 	Diff string `json:"diff"`
 	// Progress is nil if the change has not been reviewed as it is now.
 	Progress *report.Progress `json:"progress"`
+
+	edits []diffparse.File
 }
 
 func (s Since) String() string {
-	progress := "These edits have not been reviewed yet; run lensreview.\n"
+	progress, edits := "These edits have not been reviewed yet; run lensreview.\n", s.edits
 	if s.Progress != nil {
-		progress = s.Progress.Text()
+		progress, edits = s.Progress.Text(), s.Progress.OtherEdits(edits)
 	}
-	return progress + "\n" + visible.Text(cmp.Or(s.Diff, "Nothing has been edited, rebases aside.\n"))
+	switch {
+	case len(s.edits) == 0:
+		return progress + "\nNothing has been edited, rebases aside.\n"
+	case len(edits) == 0:
+		return progress + "\nNothing else has been edited, rebases aside.\n"
+	case diffText(edits) != s.Diff:
+		progress += "\nThe other edits:\n"
+	}
+	return progress + "\n" + visible.Text(diffText(edits))
+}
+
+func diffText(files []diffparse.File) string {
+	var diff strings.Builder
+	_ = diffparse.Write(&diff, files) // a builder takes any bytes
+	return diff.String()
 }
 
 // Since compares the change with the version that the user saw last. Unless an agent asks, they have now seen this one.
@@ -43,9 +59,8 @@ func (c Change) Since(ctx context.Context) (out Since, err error) {
 	if err != nil {
 		return out, err
 	}
-	var diff strings.Builder
-	_ = diffparse.Write(&diff, run.EditsSince(seen)) // a builder takes any bytes
-	out.Diff = diff.String()
+	out.edits = run.EditsSince(seen)
+	out.Diff = diffText(out.edits)
 	now, err := c.Store.Record(s.Fingerprint)
 	if now == nil || err != nil {
 		return out, err

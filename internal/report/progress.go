@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/review"
 )
@@ -54,9 +55,10 @@ func (p Progress) String() string {
 	return fmt.Sprintf("%d fixed, %d still open, %d new", len(p.Fixed), len(p.Open), len(p.New))
 }
 
-// Text lists the findings, and gives for each fixed one the edit that fixed it.
+// Text lists the findings, and gives for each fixed one the edit that fixed it. An edit is shown once.
 func (p Progress) Text() string {
 	var out page
+	shownWith := map[string]string{}
 	out.line(p.String())
 	for _, f := range p.Fixed {
 		out.line("")
@@ -64,12 +66,43 @@ func (p Progress) Text() string {
 		if v := f.Verification; v != nil {
 			out.block("verifier: ", v.Reason)
 		}
-		if f.Resolution != nil {
-			out.block("", f.Resolution.Diff)
+		switch r := f.Resolution; {
+		case r == nil || r.Diff == "":
+		case shownWith[r.Diff] != "":
+			out.block("", "the same edit as for "+shownWith[r.Diff])
+		default:
+			shownWith[r.Diff] = f.ID
+			out.block("", r.Diff)
 		}
 	}
 	line := func(f review.Finding) string { return Summary(&f) }
 	out.section("Still open", lists.Map(p.Open, line))
 	out.section("New", lists.Map(p.New, line))
 	return out.String()
+}
+
+// OtherEdits returns some edits without the hunks that [Progress.Text] shows in full.
+func (p Progress) OtherEdits(edits []diffparse.File) (others []diffparse.File) {
+	shown := map[string][]diffparse.Hunk{}
+	for _, f := range p.Fixed {
+		if f.Resolution == nil {
+			continue
+		}
+		fix, _ := diffparse.Parse(f.Resolution.Diff) // a hunk that cannot be read is shown again
+		for _, file := range fix.Files {
+			shown[file.Path()] = append(shown[file.Path()], file.Hunks...)
+		}
+	}
+	isSameLine := func(a, b diffparse.Line) bool { return a.Kind == b.Kind && a.Text == b.Text }
+	for _, file := range edits {
+		file.Hunks = lists.Without(file.Hunks, func(h diffparse.Hunk) bool {
+			return slices.ContainsFunc(shown[file.Path()], func(other diffparse.Hunk) bool {
+				return other.NewStart == h.NewStart && slices.EqualFunc(other.Lines, h.Lines, isSameLine)
+			})
+		})
+		if len(file.Hunks) > 0 {
+			others = append(others, file)
+		}
+	}
+	return others
 }
