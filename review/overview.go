@@ -125,7 +125,7 @@ func (r *Run) overview() *Overview {
 
 func (r *Run) plainOrder() []order.Group {
 	if r.plain == nil {
-		excluded := lists.Map(r.change.Excluded, func(e Exclusion) string { return e.Path })
+		excluded := lists.Map(r.change.Excluded, func(e Exclusion) order.Exclusion { return order.Exclusion(e) })
 		r.plain = order.Plain(r.change.Diff.Files, excluded)
 	}
 	return r.plain

@@ -21,7 +21,7 @@ type node struct {
 // readingOrder returns the groups of a change: those of the overview, or else the plain ones. The diff is shown before
 // there is an overview, and that of a very large change has no groups.
 func readingOrder(change *review.Change, overview *review.Overview) []order.Group {
-	excluded := lists.Map(change.Excluded, func(e review.Exclusion) string { return e.Path })
+	excluded := lists.Map(change.Excluded, func(e review.Exclusion) order.Exclusion { return order.Exclusion(e) })
 	var given []order.Group
 	if overview != nil {
 		given = lists.Map(overview.Groups, func(g review.FileGroup) order.Group { return order.Group(g) })

@@ -16,6 +16,9 @@ type Group struct {
 	Files []string
 }
 
+// Exclusion is a file that no lens reads, and the reason that a record gives.
+type Exclusion struct{ Path, Reason string }
+
 // The groups of the plain order.
 const (
 	code = iota
@@ -23,14 +26,18 @@ const (
 	tests
 	documents
 	generated
+	unread
 )
 
-var names = []string{"Code", "Settings and build", "Tests", "Documents", "Generated and locked"}
+var names = []string{"Code", "Settings and build", "Tests", "Documents", "Generated and locked", "Binary and excluded"}
 
-func kindOf(path string, isExcluded bool) int {
+// groupOf returns a file's group. reason is empty unless it is excluded.
+func groupOf(path, reason string) int {
 	switch kind := classify.KindOfName(path); {
-	case isExcluded || classify.IsLock(path):
+	case reason == classify.Generated || reason == classify.Vendored || classify.IsLock(path):
 		return generated
+	case reason != "":
+		return unread
 	case classify.IsTest(path):
 		return tests
 	case kind == classify.Inert:
@@ -44,10 +51,10 @@ func kindOf(path string, isExcluded bool) int {
 // Plain returns the order that needs no model: code, settings, tests, documents, and then what is generated or
 // excluded. In each group the largest changes come first. A deleted file counts as small, since little in it needs
 // reading.
-func Plain(files []diffparse.File, excluded []string) []Group {
-	isExcluded := map[string]bool{}
-	for _, path := range excluded {
-		isExcluded[path] = true
+func Plain(files []diffparse.File, excluded []Exclusion) []Group {
+	reasons := map[string]string{}
+	for _, e := range excluded {
+		reasons[e.Path] = e.Reason
 	}
 	groups := lists.Map(names, func(name string) Group { return Group{Name: name} })
 	size := map[string]int{}
@@ -58,7 +65,7 @@ func Plain(files []diffparse.File, excluded []string) []Group {
 				size[path] += len(h.Lines)
 			}
 		}
-		g := &groups[kindOf(path, isExcluded[path])]
+		g := &groups[groupOf(path, reasons[path])]
 		g.Files = append(g.Files, path)
 	}
 	for _, g := range groups {

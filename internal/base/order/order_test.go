@@ -8,12 +8,13 @@ import (
 )
 
 func TestAnExcludedFileComesLast(t *testing.T) {
-	files := []diffparse.File{{NewPath: "README.md"}, {NewPath: "api.go"}, {NewPath: "main.go"}}
+	files := []diffparse.File{{NewPath: "tool.wasm"}, {NewPath: "README.md"}, {NewPath: "api.go"}, {NewPath: "main.go"}}
 	want := []Group{
 		{"Code", []string{"main.go"}}, {"Documents", []string{"README.md"}},
-		{"Generated and locked", []string{"api.go"}},
+		{"Generated and locked", []string{"api.go"}}, {"Binary and excluded", []string{"tool.wasm"}},
 	}
-	if got := Plain(files, []string{"api.go"}); !reflect.DeepEqual(got, want) {
+	excluded := []Exclusion{{"api.go", "generated"}, {"tool.wasm", "binary"}}
+	if got := Plain(files, excluded); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

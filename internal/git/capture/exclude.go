@@ -16,8 +16,8 @@ const (
 	ReasonCredentials = "credentials file"
 	ReasonPolicy      = "policy exclude"
 	ReasonSubmodule   = "submodule"
-	ReasonVendored    = "vendored"
-	ReasonGenerated   = "generated"
+	ReasonVendored    = classify.Vendored
+	ReasonGenerated   = classify.Generated
 	ReasonBinary      = "binary"
 	ReasonLFS         = "LFS pointer"
 	ReasonTooLarge    = "over 2 MB"
