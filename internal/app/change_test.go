@@ -170,6 +170,7 @@ func TestANewLensRunsInAPreviewThatIsNotKept(t *testing.T) {
 	record, err := f.Outcome(f.Run(t.Context(), c.Options()))
 	must(t, err)
 	expect(t, "the record says that it is a preview", record.Preview, true)
+	expectText(t, "the excluded files", record.Excluded, "money/SKILL.md being previewed")
 	_, asked := lists.Find(server.Requests(), func(r modeltest.Request) bool { return r.Lens == "money" })
 	expect(t, "the lens was asked", asked, true)
 	stored, err := f.change().Store.Latest()

@@ -46,8 +46,6 @@ func (c Change) WithLenses(ctx context.Context, preview bool) (Change, error) {
 		if err != nil {
 			return c, err
 		}
-		// The lenses' own files are left out of the change, so that saving one does not run every other lens again.
-		team.Exclude = slices.Concat(team.Exclude, team.Paths())
 		c.Workspace = c.ForPreview()
 		c.Team = team
 	}

@@ -100,7 +100,7 @@ func (p *Project) related(ctx context.Context, files []diffparse.File) (map[stri
 func (p *Project) ownFiles() (paths []string) {
 	for _, e := range p.snapshot.Entries() {
 		isDependency := strings.Contains("/"+e.Path, "/node_modules/") || strings.Contains("/"+e.Path, "/vendor/")
-		if e.Mode != gitrepo.ModeSymlink && !isDependency && !capture.PolicyExcludes(p.snapshot.Team.Exclude, e.Path) {
+		if e.Mode != gitrepo.ModeSymlink && !isDependency && !capture.PolicyExcludes(p.snapshot.Team.Unread(), e.Path) {
 			paths = append(paths, e.Path)
 		}
 	}

@@ -156,6 +156,15 @@ func (t Team) Paths() []string {
 	return dirs
 }
 
+// Unread returns the globs of the files that no lens reads. A preview adds the folders of the policy and its lenses, so
+// that saving one lens does not run every other again.
+func (t Team) Unread() []string {
+	if t.Draft {
+		return slices.Concat(t.Exclude, t.Paths())
+	}
+	return t.Exclude
+}
+
 // IsPolicyFile reports whether a file is part of the policy or of one of its lenses.
 func (t Team) IsPolicyFile(file string) bool {
 	return slices.ContainsFunc(t.Paths(), func(dir string) bool { return strings.HasPrefix(file+"/", dir+"/") })

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +32,6 @@ func TestSavingAPreviewedLensRunsItAloneAgain(t *testing.T) {
 	opts.Reload = func(context.Context) (*workspace.Workspace, error) {
 		w := onMain.ForPreview()
 		team, err := config.LoadWorkingTeam(w.Repo)
-		team.Exclude = slices.Concat(team.Exclude, team.Paths())
 		w.Team = team
 		return w, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lensreview/lensreview/internal/base/hint"
 	"github.com/lensreview/lensreview/internal/config/folder"
+	"github.com/lensreview/lensreview/internal/git/capture"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -21,6 +22,15 @@ func (w *Workspace) checkPolicy(files []review.File) error {
 	}
 	return hint.With(broken,
 		strings.TrimPrefix(hint.Of(broken)+". A change to "+w.Team.Dir+"/ alone can still be reviewed", ". "))
+}
+
+// markPreviewed gives the files that are left out only for a preview a reason that says so.
+func (w *Workspace) markPreviewed(excluded []review.Exclusion) {
+	for i, e := range excluded {
+		if w.Team.Draft && e.Reason == capture.ReasonPolicy && !capture.PolicyExcludes(w.Team.Exclude, e.Path) {
+			excluded[i].Reason = "being previewed"
+		}
+	}
 }
 
 // teamNotices says what of the team's was ignored, and which of the change's edits have no effect on its own review.

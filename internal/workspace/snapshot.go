@@ -45,13 +45,13 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 	var raw *capture.Change
 	var err error
 	if t.Piped {
-		raw, err = capture.FromDiff(bytes.NewReader(t.Diff), w.Team.Exclude)
+		raw, err = capture.FromDiff(bytes.NewReader(t.Diff), w.Team.Unread())
 	} else {
 		req := t.Request
 		if t.Scan {
 			req.Base = w.Repo.EmptyTree()
 		}
-		req.Exclude = w.Team.Exclude
+		req.Exclude = w.Team.Unread()
 		req.Leftovers = w.Leftovers().Read()
 		raw, err = w.Repo.Capture(ctx, req)
 	}
@@ -60,6 +60,7 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 	}
 	raw.Declared = append(raw.Declared, t.Declared...)
 	raw.Plan = t.Plan
+	w.markPreviewed(raw.Excluded)
 	if err := w.checkPolicy(raw.Files); err != nil {
 		return nil, err
 	}
