@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/lenses"
 )
@@ -73,7 +74,7 @@ func Audit(stated *Record, change *Change, opts Options) (audited *Record, notes
 	case stated.RulesVersion < rulesVersion || len(overlooked) > 0:
 		notes = append(notes, fmt.Sprintf("the review gave %q under other rules for what is read", stated.Verdict))
 	default:
-		added := slices.DeleteFunc(slices.Clone(r.Missing), func(m string) bool {
+		added := lists.Without(r.Missing, func(m string) bool {
 			return slices.Contains(stated.Missing, m)
 		})
 		wrong := fmt.Sprintf("it states the verdict %q, but the verdict is %q", stated.Verdict, r.Verdict)
@@ -186,7 +187,7 @@ func (r *Record) auditLenses(c *Change, opts Options) (notes []string) {
 		return e.Lens == Router && e.Status == LensOK && !e.Relabeled
 	})
 	// The router cannot stand in for these lenses.
-	neverRouted := slices.DeleteFunc(slices.Clone(opts.Policy.Required), func(name string) bool {
+	neverRouted := lists.Without(opts.Policy.Required, func(name string) bool {
 		lens, _ := lensNamed(opts.Lenses, name)
 		return matchesNoFile(lens, readable)
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -149,7 +150,7 @@ func (c *Change) wholeWithout(excused func(path string) bool) lenses.Subject {
 		touched = append(touched, f.Path)
 	}
 	diff := &diffparse.Diff{
-		Files:   slices.DeleteFunc(slices.Clone(c.Diff.Files), func(f diffparse.File) bool { return aside[f.Path()] }),
+		Files:   lists.Without(c.Diff.Files, func(f diffparse.File) bool { return aside[f.Path()] }),
 		Touched: slices.DeleteFunc(touched, func(path string) bool { return aside[path] }),
 	}
 	return lenses.Subject{Diff: diff, Declared: c.Declared, Read: c.Read}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/lenses"
 )
 
@@ -170,7 +171,7 @@ func (c *Change) runnable(spans []Span) []Span {
 	for _, f := range c.Readable() {
 		canRun[f.Path()] = canRun[f.Path()] || c.kindOf(&f) != classify.Inert
 	}
-	return slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return !canRun[s.Path] })
+	return lists.Filter(spans, func(s Span) bool { return canRun[s.Path] })
 }
 
 // subtract returns the lines of s outside the holes, which are in order.

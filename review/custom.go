@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/lenses"
 )
@@ -20,7 +21,7 @@ type Personal struct {
 
 // Personal returns the personal lenses' work as it stands. It is merged by itself, and not verified.
 func (r *Run) Personal() (p Personal) {
-	mine := slices.DeleteFunc(slices.Clone(r.lenses.all), func(l *lensJob) bool { return !l.lens.Personal })
+	mine := lists.Filter(r.lenses.all, func(l *lensJob) bool { return l.lens.Personal })
 	if len(mine) == 0 {
 		return p
 	}
@@ -144,7 +145,7 @@ func (r *Record) auditCustom(all []lenses.Lens, c *Change) (notes []string, rewo
 			continue
 		}
 		differs := e.SkillBlob != "" && lens.Blob != "" && e.SkillBlob != lens.Blob
-		mine := slices.DeleteFunc(slices.Clone(readable), func(f diffparse.File) bool { return !lens.Reads(f.Path()) })
+		mine := lists.Filter(readable, func(f diffparse.File) bool { return lens.Reads(f.Path()) })
 		reader := LensEntry{Lens: Router, Status: LensOK, Scope: e.Scope} // as a router, it counts for lock files too
 		var reason string
 		switch {

@@ -104,7 +104,7 @@ func (s *lensStage) named(name string) *lensJob {
 
 // counted returns the lenses whose work enters the record.
 func (s *lensStage) counted() []*lensJob {
-	return slices.DeleteFunc(slices.Clone(s.all), func(l *lensJob) bool { return l.lens.Personal })
+	return lists.Without(s.all, func(l *lensJob) bool { return l.lens.Personal })
 }
 
 func (s *lensStage) jobs() (all []job) {

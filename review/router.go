@@ -170,7 +170,7 @@ func (j *routerJob) planWithinCap() []delegation {
 // task builds a prompt that starts as a lens's does, and names the lenses that may be delegated to.
 func (j *routerJob) task(p *part) Task {
 	opts := &j.run.opts
-	locks := slices.DeleteFunc(slices.Clone(p.files), func(f diffparse.File) bool { return !classify.IsLock(f.Path()) })
+	locks := lists.Filter(p.files, func(f diffparse.File) bool { return classify.IsLock(f.Path()) })
 	var own strings.Builder
 	general, _ := lenses.Get(lenses.General)
 	own.WriteString(prompt.Untrusted(j.run.subject(locks).Listing() + opts.Background.HouseRulesText()))

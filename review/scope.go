@@ -10,6 +10,7 @@ import (
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/lazy"
+	"github.com/lensreview/lensreview/internal/base/lists"
 )
 
 // Span is some lines of a file, both ends included, or the whole file when Start is 0.
@@ -130,7 +131,7 @@ func (s Scope) pick(files []diffparse.File) []diffparse.File {
 		if len(spans) == 0 {
 			continue
 		}
-		met := slices.DeleteFunc(slices.Clone(f.Hunks), func(h diffparse.Hunk) bool {
+		met := lists.Without(f.Hunks, func(h diffparse.Hunk) bool {
 			hunk := hunkSpan(&f, h)
 			return !slices.ContainsFunc(spans, func(s Span) bool {
 				return s.Start == 0 || s.Start <= hunk.End && s.End >= hunk.Start

@@ -3,6 +3,8 @@ package review
 import (
 	"slices"
 	"strings"
+
+	"github.com/lensreview/lensreview/internal/base/lists"
 )
 
 const submoduleMode = "160000"
@@ -42,14 +44,14 @@ func (c *Change) takeFolder(r *Record, dir string) {
 	c.Files = replaceWithin(c.Files, r.Files, within, func(f File) string { return f.Path })
 	c.Excluded = replaceWithin(c.Excluded, r.Excluded, within, func(e Exclusion) string { return e.Path })
 	c.Unreadable = replaceWithin(c.Unreadable, r.Unreadable, within, func(u Unreadable) string { return u.Path })
-	c.Oversized = slices.DeleteFunc(slices.Clone(c.Oversized), within)
+	c.Oversized = lists.Without(c.Oversized, within)
 }
 
 // replaceWithin returns the items of ours that are outside a folder and those of theirs that are within it, sorted.
 func replaceWithin[T any](ours, theirs []T, within func(string) bool, path func(T) string) []T {
 	all := slices.Concat(
-		slices.DeleteFunc(slices.Clone(ours), func(item T) bool { return within(path(item)) }),
-		slices.DeleteFunc(slices.Clone(theirs), func(item T) bool { return !within(path(item)) }))
+		lists.Without(ours, func(item T) bool { return within(path(item)) }),
+		lists.Filter(theirs, func(item T) bool { return within(path(item)) }))
 	slices.SortStableFunc(all, func(a, b T) int { return strings.Compare(path(a), path(b)) })
 	return all
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lensreview/lensreview/internal/base/classify"
+	"github.com/lensreview/lensreview/internal/base/lists"
 )
 
 // Unreadable is a changed file, or some lines of one, that can run and that no lens can be shown.
@@ -51,7 +52,7 @@ func (c *Change) withHiddenLinesOf(stated *Record) *Change {
 	isLines := func(u Unreadable) bool { return u.Start > 0 }
 	isFile := func(u Unreadable) bool { return u.Start == 0 }
 	audited := *c
-	audited.Unreadable = append(slices.DeleteFunc(slices.Clone(c.Unreadable), isLines),
-		slices.DeleteFunc(slices.Clone(stated.Unreadable), isFile)...)
+	audited.Unreadable = append(lists.Without(c.Unreadable, isLines),
+		lists.Without(stated.Unreadable, isFile)...)
 	return &audited
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/lensreview/lensreview/internal/base/lists"
 )
 
 // Waiver is a person's decision that a file may pass although it cannot be read.
@@ -51,7 +53,7 @@ func (r *Record) bytesOf(path string) Waiver {
 func (r *Record) Waive(all []Waiver) {
 	before := r.unreadableLines()
 	r.takeWaivers(all)
-	others := slices.DeleteFunc(slices.Clone(r.Missing), func(line string) bool {
+	others := lists.Without(r.Missing, func(line string) bool {
 		return slices.Contains(before, line)
 	})
 	if now := r.unreadableLines(); !slices.Equal(before, now) {
@@ -75,7 +77,7 @@ func (r *Record) Unwaived() []Unreadable {
 	for _, w := range r.Waivers {
 		waived[w.Path] = true
 	}
-	return slices.DeleteFunc(slices.Clone(r.Unreadable), func(u Unreadable) bool { return waived[u.Path] })
+	return lists.Without(r.Unreadable, func(u Unreadable) bool { return waived[u.Path] })
 }
 
 const howToWaive = " (a person can waive it: lensreview triage waive PATH --reason TEXT)"

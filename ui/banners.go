@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -62,7 +63,7 @@ func (b banners) all() (all []banner) {
 		warn(notice, when(strings.HasPrefix(notice, engine.Stacked), b.keyHint("scope", "choose")))
 	}
 	// The banner for a stale review has already said that the files changed.
-	reasons := slices.DeleteFunc(slices.Clone(s.whyIncomplete()), func(reason string) bool {
+	reasons := lists.Without(s.whyIncomplete(), func(reason string) bool {
 		return s.Stale && strings.HasSuffix(reason, workspace.ErrChanged.Error())
 	})
 	if len(reasons) > 0 && s.Phase == engine.Done && !s.NoModel {

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/fix/chat"
 	"github.com/lensreview/lensreview/review"
@@ -168,8 +169,8 @@ func (c *chatPane) layout() {
 	c.focused = true
 	c.lines = nil
 	if c.subject.ID != "" {
-		c.lines = append(each(wrap(safe(c.subject.Title), w), t.Bold.Paint),
-			each(paragraphs(c.subject.Body, w), t.Muted.Paint)...)
+		c.lines = append(lists.Map(wrap(safe(c.subject.Title), w), t.Bold.Paint),
+			lists.Map(paragraphs(c.subject.Body, w), t.Muted.Paint)...)
 	}
 	add := func(who string, lines []string) {
 		c.lines = slices.Concat(c.lines, []string{"", who}, prefixed("  ", lines))

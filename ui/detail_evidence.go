@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/review"
@@ -24,7 +25,7 @@ func (p *detailPane) evidence(row listRow, w, textWidth int) (lines []string) {
 		return prefixed("  ", p.markdown(markdown, textWidth-2))
 	}
 	other := func(heading, title, body, fix string) {
-		titleLines := prefixed("  ", each(wrap(safe(title), textWidth-2), t.Bold.Paint))
+		titleLines := prefixed("  ", lists.Map(wrap(safe(title), textWidth-2), t.Bold.Paint))
 		section(heading, titleLines, text(explanation(&review.Finding{Body: body, Fix: fix})))
 	}
 	lines = p.proof(f, w, textWidth)
@@ -36,7 +37,7 @@ func (p *detailPane) evidence(row listRow, w, textWidth int) (lines []string) {
 		if v.Quote != "" {
 			quote = prefixed("  │ ", paragraphs(phrase.Clip(v.Quote, maxLineBytes), textWidth-4))
 		}
-		section(t.heading("Verifier")+"  "+p.outcome(v), text(v.Reason), each(quote, t.Muted.Paint))
+		section(t.heading("Verifier")+"  "+p.outcome(v), text(v.Reason), lists.Map(quote, t.Muted.Paint))
 	}
 	if f.EditorReason != "" && (len(f.Members) > 1 || row.why == review.DeferFolded) {
 		section(t.heading("Editor"), text(f.EditorReason))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/review"
 	"github.com/lensreview/lensreview/theme"
@@ -61,7 +62,7 @@ func (p *detailPane) layout() {
 func (p *detailPane) view() []string {
 	t, in, row := p.theme, p.inner(), p.listPane.list.current()
 	if row.finding == nil {
-		lines := each(wrap(aboutRow(row), min(in.w, 60)), t.Muted.Paint)
+		lines := lists.Map(wrap(aboutRow(row), min(in.w, 60)), t.Muted.Paint)
 		return p.draw(t, "", "", centred(in, lines...))
 	}
 	lines, more := p.window(in.h)
@@ -88,7 +89,7 @@ func aboutRow(row listRow) string {
 // text returns everything about a finding. The code around it fills whatever room is left in h lines.
 func (p *detailPane) text(row listRow, w, h int) []string {
 	t, f := p.theme, row.finding
-	lines := append(each(wrap(safe(f.Title), w), t.Bold.Paint), p.facts(f, w))
+	lines := append(lists.Map(wrap(safe(f.Title), w), t.Bold.Paint), p.facts(f, w))
 	lines = append(lines, p.status(row, w)...)
 	if h >= 18 {
 		lines = append(lines, "")
@@ -136,7 +137,7 @@ func (p *detailPane) facts(f *review.Finding, w int) string {
 func (p *detailPane) status(row listRow, w int) (lines []string) {
 	t, f := p.theme, row.finding
 	add := func(pen theme.Pen, text, why string) {
-		lines = append(lines, each(wrap(safe(text+when(why != "", ": "+why)), w), pen.Paint)...)
+		lines = append(lines, lists.Map(wrap(safe(text+when(why != "", ": "+why)), w), pen.Paint)...)
 	}
 	for _, url := range p.opposedThreads(f) {
 		add(t.Warn, "Its fix goes against an open thread", url)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/review"
 	"github.com/lensreview/lensreview/theme"
 )
@@ -42,6 +43,6 @@ func writePatch(s *sheet, diff string) {
 	pens := map[byte]theme.Pen{'+': s.theme.Good, '-': s.theme.Bad, '@': s.theme.Muted}
 	for line := range strings.Lines(safeText(diff)) {
 		parts := strings.Split(ansi.Hardwrap(strings.TrimSuffix(line, "\n"), s.w, true), "\n")
-		s.lines = append(s.lines, each(parts, pens[line[0]].Paint)...)
+		s.lines = append(s.lines, lists.Map(parts, pens[line[0]].Paint)...)
 	}
 }

@@ -31,7 +31,7 @@ func (f footer) view(b bindings) []string {
 func (f footer) messageLines() (lines []string) {
 	add := func(pen theme.Pen, text string) {
 		wrapped := paragraphs(phrase.Clip(text, maxLineBytes), f.width-2)
-		lines = append(lines, prefixed(" ", each(wrapped, pen.Paint))...)
+		lines = append(lines, prefixed(" ", lists.Map(wrapped, pen.Paint))...)
 	}
 	switch {
 	case f.message.text == "":

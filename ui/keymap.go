@@ -11,6 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/lensreview/lensreview/internal/base/hint"
+	"github.com/lensreview/lensreview/internal/base/lists"
 )
 
 // keymap is the key table with the user's rebinding applied.
@@ -47,11 +48,11 @@ func newKeymap(rebound map[string][]string) (keymap, error) {
 func (k keymap) rebind(name string, keys []string) error {
 	i := slices.IndexFunc(k.actions, func(a action) bool { return strings.EqualFold(a.name, name) })
 	if i < 0 {
-		names := each(k.actions, func(a action) string { return a.name })
+		names := lists.Map(k.actions, func(a action) string { return a.name })
 		return hint.With(fmt.Errorf("there is no action %q to bind a key to", name),
 			"the actions are "+strings.Join(names, ", "))
 	}
-	keys = each(keys, canonicalKey)
+	keys = lists.Map(keys, canonicalKey)
 	for _, key := range keys {
 		if key == "ctrl+c" || key == "ctrl+z" {
 			return hint.With(fmt.Errorf("key %q cannot be bound to %s", key, name),

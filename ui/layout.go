@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/lensreview/lensreview/internal/base/lists"
 )
 
 const (
@@ -25,7 +27,7 @@ func (m *model) View() string {
 	if m.tooSmall() {
 		text := fmt.Sprintf("More room, please: lensreview needs %d×%d.", minWidth, minHeight)
 		lines := centred(rect{w: m.width, h: m.height}, wrap(text, m.width)...)
-		return strings.Join(each(fitHeight(lines, m.height), cut), "\n")
+		return strings.Join(lists.Map(fitHeight(lines, m.height), cut), "\n")
 	}
 	lines := append([]string{header{m.shared}.view(m.diffPane.whole)}, m.banners...)
 	lines = fitHeight(lines, m.height-len(m.footer))
@@ -34,7 +36,7 @@ func (m *model) View() string {
 		paste(lines, p.area().y, p.view())
 	}
 	// The other lines already fit the window, and measuring them again would be slow.
-	return strings.Join(append(lines, each(m.footer, cut)...), "\n")
+	return strings.Join(append(lines, lists.Map(m.footer, cut)...), "\n")
 }
 
 // layout decides which panes are visible, and gives each its area.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/lensreview/lensreview/internal/base/lists"
 )
 
 // hasFault reports whether a lens or a check has failed, or has not done what it was asked.
@@ -32,7 +34,7 @@ func (p *lensPane) layoutFolded() {
 	if hint := p.keyHint("lenses", "lenses"); ansi.StringWidth(*last+hint)+4 <= p.w {
 		*last = spread(*last, hint, p.w-2)
 	}
-	p.folded = each(p.folded, func(line string) string { return " " + strings.ReplaceAll(line, glue, " ") })
+	p.folded = lists.Map(p.folded, func(line string) string { return " " + strings.ReplaceAll(line, glue, " ") })
 	p.h = len(p.folded)
 	p.addZone(zone{p.rect, p, 0, func(int) {}})
 }
@@ -61,7 +63,7 @@ func (p *lensPane) names(everyIcon bool) (names []string) {
 	for _, kind := range kinds {
 		words := strings.Fields(strings.Join(idle[kind], ", "))
 		names = append(names, t.Muted.Paint(strings.ReplaceAll(kind, " ", glue)+":")+glue+
-			strings.Join(each(words, t.Muted.Paint), " "))
+			strings.Join(lists.Map(words, t.Muted.Paint), " "))
 	}
 	return names
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/review"
 	"github.com/lensreview/lensreview/theme"
 )
@@ -192,7 +193,7 @@ func (p *lensPane) box(c card, f frame) []string {
 		c.status = c.short
 	}
 	status := c.pen.Paint(c.icon) + " " + p.statusPen(c).Paint(c.status)
-	return f.draw(t, t.Bold.Paint(p.cardName(c)), "", append([]string{status}, each(rest, t.Muted.Paint)...))
+	return f.draw(t, t.Bold.Paint(p.cardName(c)), "", append([]string{status}, lists.Map(rest, t.Muted.Paint)...))
 }
 
 // gridCell draws cell i. If more cards follow the last cell, that cell counts them instead.

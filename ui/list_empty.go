@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/review"
@@ -26,7 +27,7 @@ func (p *listPane) emptyLines(w int) []string {
 	head, text, keys := p.whyEmpty()
 	lines := []string{p.theme.Bold.Paint(head)}
 	for _, line := range text[:min(len(text), 6)] {
-		lines = append(lines, each(wrap(safe(line), min(w, 90)), p.theme.Muted.Paint)...)
+		lines = append(lines, lists.Map(wrap(safe(line), min(w, 90)), p.theme.Muted.Paint)...)
 	}
 	return append(lines, joinFitting(keys, "   ", w))
 }
@@ -43,7 +44,7 @@ func (p *listPane) whyEmpty() (head string, text, keys []string) {
 		return t.Accent.Paint(p.spinner()) + " Reading the change", nil, nil
 	case s.Phase == engine.Asking:
 		text = append([]string{"This change is large, so the review waits for your yes."},
-			each(s.Prices, func(price engine.Price) string {
+			lists.Map(s.Prices, func(price engine.Price) string {
 				return fmt.Sprintf("Depth %s starts with %s.", price.Depth, price)
 			})...)
 		cheaper := when(len(s.Prices) > 1, p.keyHint("cheaper", "choose a depth"))

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 )
 
@@ -32,7 +33,8 @@ func (p *diffPane) writeOverview(s *sheet) {
 			s.lines = append(s.lines, paragraphs(o.Risk, w)...)
 		}
 	} else {
-		s.lines = each(wrap("No model has summed this change up. Its files are in the plain order.", w), t.Muted.Paint)
+		const none = "No model has summed this change up. Its files are in the plain order."
+		s.lines = lists.Map(wrap(none, w), t.Muted.Paint)
 	}
 	for _, g := range p.groups {
 		s.heading(g.Name + ", " + phrase.Count(len(g.Files), "file"))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/review"
 )
@@ -22,14 +23,14 @@ func previewTable(s *shared, h int) []string {
 		changes := joinAll(", ", nonzero(len(p.Came), "came"), nonzero(len(p.Went), "went"))
 		note = cmp.Or(changes, "the same findings as before")
 	}
-	came := each(prefixed("+ ", each(p.Came, previewLine)), t.Good.Paint)
-	went := each(prefixed("− ", each(p.Went, previewLine)), t.Bad.Paint)
+	came := lists.Map(prefixed("+ ", lists.Map(p.Came, previewLine)), t.Good.Paint)
+	went := lists.Map(prefixed("− ", lists.Map(p.Went, previewLine)), t.Bad.Paint)
 	lines = slices.Concat(lines, came, went)
 	if len(lines) > h-1 {
 		lines = append(lines[:h-2], s.keyHint("summary", "the rest"))
 	}
 	lines = slices.Insert(lines, 0, spread(t.Bold.Paint("Lens matches"), t.Accent.Paint("preview: "+note), w-2))
-	return each(lines, func(line string) string { return " " + clip(line, w-2) })
+	return lists.Map(lines, func(line string) string { return " " + clip(line, w-2) })
 }
 
 func previewLine(f review.Finding) string {

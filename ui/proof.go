@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/review"
@@ -76,7 +77,7 @@ func (p *detailPane) proof(f *review.Finding, w, textWidth int) []string {
 	prose := func(text string) []string { return prefixed("  ", paragraphs(text, textWidth-2)) }
 	verbatim := func(text string, pen theme.Pen) []string {
 		wrapped := ansi.Hardwrap(safeText(strings.TrimRight(text, "\n")), max(w-4, 1), true)
-		return prefixed(t.Faint.Paint("  │ "), each(strings.Split(wrapped, "\n"), pen.Paint))
+		return prefixed(t.Faint.Paint("  │ "), lists.Map(strings.Split(wrapped, "\n"), pen.Paint))
 	}
 	lines := append([]string{"", t.heading("Proof") + "  " + p.proofMark(f)}, prose(proof.Reason)...)
 	if proof.Rerun != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/chroma/v2"
 
 	"github.com/lensreview/lensreview/diffparse"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/code"
 	"github.com/lensreview/lensreview/internal/code/syntax"
 	"github.com/lensreview/lensreview/internal/engine"
@@ -43,7 +44,7 @@ func (b *tester) isAt(want string) *tester {
 
 func (b *tester) hasOrder(want ...string) {
 	b.t.Helper()
-	if got := each(b.diffPane.whole.files, func(f *docFile) string { return f.Path() }); !slices.Equal(got, want) {
+	if got := lists.Map(b.diffPane.whole.files, func(f *docFile) string { return f.Path() }); !slices.Equal(got, want) {
 		b.t.Fatalf("the files are in the order %q, want %q", got, want)
 	}
 }

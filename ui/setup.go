@@ -8,6 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/engine/workbench"
 )
 
@@ -82,7 +83,7 @@ func (s *setupForm) press(key tea.KeyMsg) {
 // offered lists the models that match the typed name, and the name itself: first if it is a known model, else last.
 func (s *setupForm) offered() []string {
 	typed := s.name.text()
-	models := slices.DeleteFunc(slices.Clone(s.models), func(name string) bool {
+	models := lists.Without(s.models, func(name string) bool {
 		return name == typed || !strings.Contains(strings.ToLower(name), strings.ToLower(typed))
 	})
 	switch {
@@ -168,7 +169,7 @@ func (s *setupForm) view() []string {
 	var lines []string
 	explain := func(text string) {
 		if in.h >= 10 {
-			lines = append(each(wrap(text, in.w), t.Muted.Paint), "")
+			lines = append(lists.Map(wrap(text, in.w), t.Muted.Paint), "")
 		}
 	}
 	list := func(items []string, cursor int) {
@@ -179,7 +180,7 @@ func (s *setupForm) view() []string {
 	switch s.step {
 	case pickProvider:
 		explain("Your change is sent only to the model that you choose here.")
-		list(each(s.providers, func(p workbench.Provider) string {
+		list(lists.Map(s.providers, func(p workbench.Provider) string {
 			return fit(safe(p.Name), 14) + " " + t.Muted.Paint(safe(p.BaseURL))
 		}), s.provider)
 	case confirmAddress:
@@ -191,7 +192,7 @@ func (s *setupForm) view() []string {
 	case pickModel:
 		explain("Type to narrow the list, or to name a model that is not on it.")
 		lines = append(lines, t.Bold.Paint("Model  ")+s.name.view(t, in.w-7, true))
-		list(each(s.offered(), safe), s.model)
+		list(lists.Map(s.offered(), safe), s.model)
 	}
 	note := [...]string{"1/3 provider", "2/3 address", "3/3 model"}[s.step]
 	return centred(s.rect, form.draw(t, t.Bold.Paint("Choose a model"), t.Muted.Paint(note), lines)...)

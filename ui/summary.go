@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/report"
 	"github.com/lensreview/lensreview/review"
@@ -25,10 +26,10 @@ func writeSummary(s *sheet) {
 	s.fact("usage", report.Usage(r.Usage))
 	if p := s.state.Preview; p != nil {
 		s.list("Lens matches", report.MatchTable(p.Matches))
-		s.list("Came with the last save", each(p.Came, previewLine))
-		s.list("Went with the last save", each(p.Went, previewLine))
+		s.list("Came with the last save", lists.Map(p.Came, previewLine))
+		s.list("Went with the last save", lists.Map(p.Went, previewLine))
 	}
-	s.list("To fix or dismiss", each(report.Decisive(r, s.FailOn), func(f review.Finding) string {
+	s.list("To fix or dismiss", lists.Map(report.Decisive(r, s.FailOn), func(f review.Finding) string {
 		return fmt.Sprintf("%s %s: %s (%s)", f.Severity, location(&f), f.Title, stateOf(&f))
 	}))
 	s.list("Notices", b.notices())
@@ -41,9 +42,9 @@ func writeSummary(s *sheet) {
 		}
 	}
 	s.list("Lenses that are not covered", uncovered)
-	s.list("Lines that no reviewer read", each(r.Unread, review.Span.String))
+	s.list("Lines that no reviewer read", lists.Map(r.Unread, review.Span.String))
 	s.list("Excluded files", excludedFiles(r))
-	s.list("Waived files", each(r.Waivers, report.Waiver))
+	s.list("Waived files", lists.Map(r.Waivers, report.Waiver))
 }
 
 func excludedFiles(r *review.Record) (lines []string) {

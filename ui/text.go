@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/base/visible"
 )
@@ -50,7 +51,7 @@ func paragraphs(s string, w int) []string {
 
 // safeText is like [safe], but keeps the line breaks and cuts nothing.
 func safeText(s string) string {
-	return strings.Join(each(strings.Split(visible.Text(s), "\n"), func(line string) string {
+	return strings.Join(lists.Map(strings.Split(visible.Text(s), "\n"), func(line string) string {
 		return expandTabs(visible.Line, line)
 	}), "\n")
 }
@@ -139,17 +140,8 @@ func fitHeight(lines []string, h int) []string {
 // joinAll joins the parts that are not empty.
 func joinAll(sep string, parts ...string) string { return joinFitting(parts, sep, unlimited) }
 
-// each returns the line that format makes of each item.
-func each[T any](items []T, format func(T) string) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = format(item)
-	}
-	return out
-}
-
 func prefixed(prefix string, lines []string) []string {
-	return each(lines, func(line string) string { return prefix + line })
+	return lists.Map(lines, func(line string) string { return prefix + line })
 }
 
 // nonzero returns a count with its word, such as "3 open", or "" if n is 0.

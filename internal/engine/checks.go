@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/checks/external"
 	"github.com/lensreview/lensreview/review"
 )
@@ -25,7 +26,7 @@ func (r *round) startBatch(b external.Batch) {
 	r.spawn(func() {
 		notices := b.Run(r.ctx, func(result review.CheckResult) {
 			r.update(func() {
-				r.checks.running = slices.DeleteFunc(slices.Clone(r.checks.running), func(tool string) bool {
+				r.checks.running = lists.Without(r.checks.running, func(tool string) bool {
 					return tool == result.Tool
 				})
 				r.run.Checked(result)

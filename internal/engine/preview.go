@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lensreview/lensreview/internal/base/hint"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/review"
 )
 
@@ -50,7 +51,7 @@ func (r *round) preview(state *State) *Preview {
 
 // absentFrom returns the findings that the others lack.
 func absentFrom(others, findings []review.Finding) []review.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f review.Finding) bool {
+	return lists.Without(findings, func(f review.Finding) bool {
 		return f.FromCheck() ||
 			slices.ContainsFunc(others, func(o review.Finding) bool { return o.Has(f.ID) || f.Has(o.ID) })
 	})

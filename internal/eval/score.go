@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/words"
 	"github.com/lensreview/lensreview/review"
 )
@@ -83,7 +84,7 @@ func Judge(cases []Case, reviews []Review, floor review.Severity) Score {
 	}
 	for i, c := range cases {
 		r := cmp.Or(reviews[i].Record, &review.Record{Missing: []string{"there is no record of it"}})
-		findings := slices.DeleteFunc(slices.Clone(r.Findings), func(f review.Finding) bool {
+		findings := lists.Without(r.Findings, func(f review.Finding) bool {
 			return !f.Severity.AtLeast(floor) || f.Lens == review.UserLens
 		})
 		result := match(c.Bugs, findings)

@@ -16,8 +16,6 @@ import (
 	"github.com/lensreview/lensreview/review"
 )
 
-const bom = "\ufeff"
-
 var (
 	errMoved     = errors.New("the file is no longer what was reviewed; review it again")
 	errConverted = errors.New("git converts this file by a working-tree-encoding or a filter; edit it yourself")
@@ -50,7 +48,7 @@ func (pr *proposer) open(name string) (*file, error) {
 		return nil, err
 	}
 	text, decoded := charset.Decode(string(data))
-	plain := strings.NewReplacer("\r\n", "\n", bom, "").Replace
+	plain := strings.NewReplacer("\r\n", "\n", charset.BOM, "").Replace
 	if plain(text) != plain(captured) || !decoded && pr.now.IsTranscoded(name) {
 		return nil, errConverted
 	}

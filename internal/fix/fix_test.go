@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lensreview/lensreview/internal/base/charset"
 	"github.com/lensreview/lensreview/internal/base/patch"
 	"github.com/lensreview/lensreview/internal/code/edit"
 	"github.com/lensreview/lensreview/internal/git/gittest"
@@ -89,7 +90,7 @@ func TestAFixTouchesOnlyItsLinesAndIsUndoneExactly(t *testing.T) {
 	}{
 		{"a model's text is indented", "if a:\n\tb = 1\n", stored(2, 0, "b = 2\n"), "if a:\n\tb = 2\n"},
 		{"a program's is exact", "if a:\n\tb\n", exact(2, 0, "c\n"), "if a:\nc\n\n"},
-		{"CRLF and a BOM stay", bom + "a\r\nb\r\n", exact(1, 0, "x\ny"), bom + "x\r\ny\r\nb\r\n"},
+		{"CRLF and a BOM stay", charset.BOM + "a\r\nb\r\n", exact(1, 0, "x\ny"), charset.BOM + "x\r\ny\r\nb\r\n"},
 		{"each line keeps its own ending", "a\nb\r\nc\n", exact(2, 0, "x\ny"), "a\nx\r\ny\r\nc\n"},
 		{"a last line gets no ending", "a\nb", resolved(t, "a\nb", stored(2, 0, "c\n")), "a\nc"},
 		{"unless a formatter adds one", "a\r\nb", exact(2, 0, "b\n"), "a\r\nb\r\n"},

@@ -8,6 +8,7 @@ import (
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/base/lazy"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/notebook"
 	"github.com/lensreview/lensreview/review"
 )
@@ -30,7 +31,7 @@ func (m *Masker) hiddenCode(c *review.Change, masked *diffparse.Diff, withheld f
 		numbers, isNotebook := m.hiddenInNotebook(c, f)
 		if !isNotebook {
 			numbers = append(linesOfHiddenCode(c, f, &masked.Files[i]), gapsOfHiddenCode(f, &masked.Files[i])...)
-			numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
+			numbers = lists.SortedSet(numbers)
 		}
 		for _, n := range numbers {
 			if last := len(hidden) - 1; last >= 0 && hidden[last].Path == f.Path() && hidden[last].End == n-1 {

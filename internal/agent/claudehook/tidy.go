@@ -2,9 +2,9 @@ package claudehook
 
 import (
 	"context"
-	"slices"
 
 	"github.com/lensreview/lensreview/internal/app"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/checks/external"
 	"github.com/lensreview/lensreview/internal/fix"
 )
@@ -27,5 +27,5 @@ func (c *call) tidy(ctx context.Context, change app.Change, names []string) (wro
 	if c.user.FormatOnStop && err == nil {
 		err = write(change.Fixer().Format(ctx, change.Target, external.Formatters, names...))
 	}
-	return slices.Compact(slices.Sorted(slices.Values(wrote))), err
+	return lists.SortedSet(wrote), err
 }

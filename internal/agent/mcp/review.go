@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/base/hint"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/engine/hosted"
 	"github.com/lensreview/lensreview/internal/receipt"
 	"github.com/lensreview/lensreview/internal/workspace"
@@ -88,7 +89,7 @@ func (s *server) findings(ctx context.Context, a findingsArguments) (findingList
 	if record == nil {
 		return findingList{}, hint.With(errors.New("nothing has been reviewed here"), "start with lens_review_start")
 	}
-	found := slices.DeleteFunc(slices.Clone(record.Findings), func(f review.Finding) bool {
+	found := lists.Without(record.Findings, func(f review.Finding) bool {
 		return !f.Severity.AtLeast(floor) || !s.isAmong(f.File, a.Files) || state != "" && f.Triage.State != state
 	})
 	out := list(record, found[min(max(a.Offset, 0), len(found)):])

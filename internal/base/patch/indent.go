@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/base/lazy"
+	"github.com/lensreview/lensreview/internal/base/lists"
 )
 
 // place is where a model's text goes.
@@ -103,7 +104,7 @@ func (p place) inFileStyle(lines []string) []string {
 // That is none if the text starts from column 0, and the place's own if only its first line was trimmed.
 func (p place) baseOfTrimmed(lines []string) (base string, ok bool) {
 	own := indentOf(p.before)
-	rest := slices.DeleteFunc(slices.Clone(lines[1:]), func(line string) bool { return strings.TrimSpace(line) == "" })
+	rest := lists.Without(lines[1:], func(line string) bool { return strings.TrimSpace(line) == "" })
 	if len(rest) == 0 {
 		return own, true
 	}

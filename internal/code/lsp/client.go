@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/charset"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/sys/proc"
 )
@@ -182,7 +183,7 @@ func (c *client) sendText(ctx context.Context, name, content string) error {
 	c.texts[name] = newText(content)
 	uri := encode(c.uri(name))
 	version := encode(d.version)
-	text := encode(strings.TrimPrefix(content, bom))
+	text := encode(strings.TrimPrefix(content, charset.BOM))
 	if known {
 		return c.notify(ctx, "textDocument/didChange",
 			object(`{"textDocument":{"uri":%s,"version":%s},"contentChanges":[{"text":%s}]}`, uri, version, text))

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-)
 
-const bom = "\ufeff"
+	"github.com/lensreview/lensreview/internal/base/charset"
+)
 
 // Place is a point in a file. Lines and columns count from 1, and columns count characters.
 type Place struct {
@@ -33,7 +33,9 @@ type span struct {
 // text is a file's lines, with their endings. A server is never sent a byte order mark.
 type text []string
 
-func newText(content string) text { return strings.SplitAfter(strings.TrimPrefix(content, bom), "\n") }
+func newText(content string) text {
+	return strings.SplitAfter(strings.TrimPrefix(content, charset.BOM), "\n")
+}
 
 func (t text) line(n int) string {
 	if n < 0 || n >= len(t) {

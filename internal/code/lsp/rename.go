@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/charset"
 	"github.com/lensreview/lensreview/internal/code/edit"
 )
 
@@ -67,7 +68,7 @@ func (c *client) plan(w workspaceEdit) (plan edit.Plan, err error) {
 
 func edited(content string, edits []textEdit) (string, error) {
 	lines := newText(content)
-	skipped := len(content) - len(strings.TrimPrefix(content, bom))
+	skipped := len(content) - len(strings.TrimPrefix(content, charset.BOM))
 	var splices []edit.Splice
 	for _, e := range edits {
 		splices = append(splices, edit.Splice{

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/engine"
 	"github.com/lensreview/lensreview/review"
 )
@@ -96,7 +97,7 @@ func (all dispatches) name(run engine.Tasks, t review.Task) string {
 }
 
 func (all dispatches) under(id string) dispatches {
-	return slices.DeleteFunc(slices.Clone(all), func(d *dispatch) bool { return d.ID != id })
+	return lists.Without(all, func(d *dispatch) bool { return d.ID != id })
 }
 
 // find returns an id's dispatch of that attempt, or with attempt 0 its newest.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lensreview/lensreview/internal/base/linediff"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/git/gitrepo"
 )
 
@@ -58,7 +59,7 @@ func (s *fileListing) against(ctx context.Context, parent string, x *excluder) (
 		return nil, err
 	}
 	// A deleted file stays, as the other end of a rename.
-	return w.mounts.compare(ctx, slices.DeleteFunc(slices.Clone(w.all()), func(d gitrepo.Delta) bool {
+	return w.mounts.compare(ctx, lists.Without(w.all(), func(d gitrepo.Delta) bool {
 		return d.New.Mode != "" && findDelta(s.selected, d.Path) == nil
 	}), x)
 }

@@ -96,10 +96,10 @@ func (f *File) Landmarks(l Lines) []string {
 func (f *File) neighbours(l, bounds Lines) []string {
 	const each, reach = 3, 30
 	isCommon := func(key string) bool { return !IsDistinctive(key) }
-	above := slices.DeleteFunc(slices.Clone(f.keys(f.code(), Lines{max(bounds.First, l.First-reach), l.First - 1})),
+	above := lists.Without(f.keys(f.code(), Lines{max(bounds.First, l.First-reach), l.First - 1}),
 		isCommon)
-	below := slices.DeleteFunc(slices.Clone(f.keys(f.code(),
-		Lines{l.Last + 1, max(l.Last, min(bounds.Last, l.Last+reach))})), isCommon)
+	below := lists.Without(f.keys(f.code(),
+		Lines{l.Last + 1, max(l.Last, min(bounds.Last, l.Last+reach))}), isCommon)
 	return append(above[max(len(above)-each, 0):], below[:min(len(below), each)]...)
 }
 

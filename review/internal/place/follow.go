@@ -275,6 +275,6 @@ func (s *seeker) context(l Lines) float64 {
 		}
 		return 0
 	}
-	kept := slices.DeleteFunc(slices.Clone(old), func(key string) bool { return !slices.Contains(now, key) })
+	kept := lists.Filter(old, func(key string) bool { return slices.Contains(now, key) })
 	return float64(len(kept)) / float64(len(old))
 }
