@@ -240,27 +240,33 @@ func (e *editor) settle(problem answer.Problem, members, all []claim) {
 		Problem: members[0].reports[0].key[:12], Show: problem.Show, Severity: Severity(problem.Severity),
 		Title: opts.maskedClip(problem.Title, 150), Reason: opts.maskedClip(problem.Reason, 500),
 	}
+	// The reports that an earlier answer put with one of these come along.
+	for _, other := range all {
+		id := other.reports[0].Verdict.problem()
+		isIn := func(c claim) bool { return c.ID == other.ID }
+		wasWith := func(c claim) bool { return c.reports[0].Verdict.problem() == id }
+		if id != "" && slices.ContainsFunc(members, wasWith) && !slices.ContainsFunc(members, isIn) {
+			members = append(members, other)
+		}
+	}
+	v.Show = v.Show || v.Severity.AtLeast(cmp.Or(opts.Gate, High))
 	for _, c := range members {
 		rep := c.reports[0]
 		j := entries[rep.entry]
-		if j == nil || t.isProtected(rep, j.tracked) || t.wasShown(j) {
+		if j == nil || t.isProtected(rep, j.tracked) || t.wasShown(j) || rep.Verdict.raises(rep) {
 			v.Show = true
 			if !v.Severity.AtLeast(c.Severity) {
 				v.Severity = ""
 			}
 		}
-		// The reports that an earlier answer put with this one come along.
-		for _, other := range all {
-			isIn := func(c claim) bool { return c.ID == other.ID }
-			if id := rep.Verdict.problem(); id != "" && other.reports[0].Verdict.problem() == id &&
-				!slices.ContainsFunc(members, isIn) {
-				members = append(members, other)
-			}
-		}
 	}
 	for i, c := range members {
-		v.Leads = i == 0
-		e.give(c, v)
+		own, rep := v, c.reports[0]
+		own.Leads = i == 0
+		if rep.Verdict.raises(rep) && (!own.Leads || !v.Severity.AtLeast(rep.Verdict.Severity)) {
+			own.Leads, own.Severity = true, rep.Verdict.Severity // a later answer does not take a raise back
+		}
+		e.give(c, own)
 	}
 }
 

@@ -94,6 +94,15 @@ func TestWhatTheEditorMayDo(t *testing.T) {
 			edits(shows(injection).with(`"severity":"LOW"`)), "HIGH×1 LOW×1"},
 		{"never fold what is at the gate", Options{Depth: DepthStandard, Gate: Medium}, []said{naming},
 			[]said{dropped}, edits(folds(naming), folds(dropped)), "MEDIUM×1 folded"},
+		{"never fold what it grades HIGH itself", standard(), []said{naming}, []said{dropped},
+			edits(folds(naming), folds(dropped).with(`"severity":"HIGH"`)), "HIGH×1 folded"},
+		{"a report that is both folded and shown is shown", standard(), []said{naming}, []said{dropped},
+			edits(folds(naming, dropped), shows(dropped)), "MEDIUM×1 folded"},
+		{"the verifier's list in its answer is not read", standard(), []said{naming}, []said{dropped},
+			func(t Task) string {
+				others := strings.Replace(edits(folds(dropped).with(`"severity":"HIGH"`))(t), "problems", "results", 1)
+				return strings.TrimSuffix(others, "}") + "," + edits(shows(naming, dropped))(t)[1:]
+			}, "MEDIUM×2"},
 		{"what it leaves out follows the other rules", standard(), []said{timid, twin}, []said{dropped}, edits(),
 			"MEDIUM×2 low-confidence"},
 		{"and so does all when it fails", standard(), []said{timid, twin}, []said{dropped}, always("no"),
@@ -155,6 +164,47 @@ func TestADismissalDoesNotCoverAReportThatIsJoinedLater(t *testing.T) {
 	open := rec.Failing(Nit)
 	expect(t, "open findings", len(open), 1)
 	expect(t, "its members", len(open[0].Members), 2)
+}
+
+// afterTheEditor plays a first round with two reports, a decision on its first finding unless that is Open, and
+// a second round in which a new file has one more report.
+func afterTheEditor(t *testing.T, first []problem, state TriageState, second ...problem) Record {
+	p := newRepository(t, standard())
+	c := says(dropped, naming)
+	c[Editor] = edits(first...)
+	c[Verifier] = func(t Task) string { // it gives no grade of its own
+		asked := regexp.MustCompile(`=== finding (\S+)`).FindAllStringSubmatch(t.Prompt.String(), -1)
+		return string(encode(lists.Map(asked, func(m []string) map[string]string {
+			return map[string]string{"id": m[1], "outcome": "unsettled", "reason": "Hard to say."}
+		})))
+	}
+	rec := p.review(firstRound, c)
+	if state != Open {
+		decided, err := rec.Decision(rec.Findings[0].ID, Triage{State: state, At: epoch})
+		expect(t, "error", err, nil)
+		p.ledger.keep(DecisionUpdate(rec.Fingerprint, decided))
+	}
+	c["general"], c[Editor] = always(finds(wrongDoc)), edits(second...)
+	return p.review(withNotes, c)
+}
+
+func TestALaterAnswerOfTheEditorLowersNothingThatWasShown(t *testing.T) {
+	raised := []problem{shows(dropped).with(`"severity":"HIGH"`), shows(naming)}
+	expect(t, "a raised finding that is joined", outline(afterTheEditor(t, raised, Open, shows(wrongDoc, dropped))),
+		"HIGH×2 LOW×1")
+	expect(t, "one that is folded", outline(afterTheEditor(t, raised, Open, folds(dropped), shows(wrongDoc))),
+		"HIGH×1 LOW×1 LOW×1")
+	rec := afterTheEditor(t, []problem{shows(dropped, naming)}, Open, shows(wrongDoc, naming).with(`"severity":"LOW"`))
+	expect(t, "a member that is not named", outline(rec), "MEDIUM×3")
+}
+
+func TestADecisionKeepsItsMembersTogetherAndTakesInNoOther(t *testing.T) {
+	for _, state := range []TriageState{Accepted, Dismissed} {
+		rec := afterTheEditor(t, []problem{shows(dropped, naming)}, state, shows(dropped, naming, wrongDoc))
+		expect(t, "findings", outline(rec), "MEDIUM×2 LOW×1")
+		expect(t, "the decided one", rec.Findings[0].Triage.State, state)
+		expect(t, "the later one", rec.Findings[len(rec.Findings)-1].Triage.State, Open)
+	}
 }
 
 func TestTheVerifierMayRaiseAGradeOnlyBesideTheEditor(t *testing.T) {

@@ -33,6 +33,11 @@ func (v *editorVerdict) shows() bool { return v.problem() != "" && v.Show }
 func (v *editorVerdict) folds() bool { return v.problem() != "" && !v.Show }
 func (v *editorVerdict) leads() bool { return v != nil && v.Leads }
 
+// raises reports whether the verdict gives a report a higher severity than its own.
+func (v *editorVerdict) raises(rep *report) bool {
+	return v.leads() && v.regraded(rep, true).Severity != rep.Severity
+}
+
 // differs reports whether the editor has put two reports in different problems. It must have seen them together,
 // since two reviews that each see one of them give them different problems too.
 func (v *editorVerdict) differs(other *editorVerdict) bool {

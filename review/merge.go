@@ -89,21 +89,26 @@ func (m *merger) merge(entries []*tracked, unanchored []*report) merged {
 	return out
 }
 
-// joinProblems joins the clusters that the editor has put in one problem, wherever they are. What is dismissed stays
-// apart from what is not, and so does a place that an edit may have fixed, until it has been looked at.
+// joinProblems joins the clusters that the editor has put in one problem, wherever they are. What is dismissed or
+// accepted stays apart from what is not, and so does a place that an edit may have fixed, until it has been looked at.
 func (m *merger) joinProblems(clusters []cluster, entries map[string]*judged) (joined []cluster) {
 	type problem struct {
-		id, fixedIn string
-		isDismissed bool
+		id, fixedIn             string
+		isDismissed, isAccepted bool
+	}
+	isAccepted := func(rep *report) bool { return m.tracker.decision(rep.entry).State == Accepted }
+	awaitsLook := func(rep *report) bool { // nobody looks again at what is dismissed
+		return entries[rep.entry].isInQuestion() && !m.isDismissed(entries[rep.entry])
 	}
 	at := map[problem]int{}
 	for _, c := range clusters {
 		rep, hasProblem := lists.Find(c, func(rep *report) bool { return rep.Verdict.problem() != "" })
-		if !hasProblem || slices.ContainsFunc(c, func(rep *report) bool { return entries[rep.entry].isInQuestion() }) {
+		if !hasProblem || slices.ContainsFunc(c, awaitsLook) {
 			joined = append(joined, c)
 			continue
 		}
-		p := problem{rep.Verdict.Problem, entries[rep.entry].fixedIn(), m.isDismissed(entries[rep.entry])}
+		j := entries[rep.entry]
+		p := problem{rep.Verdict.Problem, j.fixedIn(), m.isDismissed(j), slices.ContainsFunc(c, isAccepted)}
 		if i, ok := at[p]; ok {
 			joined[i] = slices.SortedFunc(slices.Values(slices.Concat(joined[i], c)), byStrength)
 		} else {
