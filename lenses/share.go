@@ -15,6 +15,8 @@ import (
 
 var (
 	tag = lazy.Regexp(`(^|[^\w<])<[A-Za-z][\w.:-]*(\s|/?>|$)|\b(aria-\w+|role|tabIndex|tabindex|alt)=|\boutline\s*:`)
+	// aid is markup that assistive tools depend on.
+	aid = lazy.Regexp(`\b(aria-\w+|role|tabIndex|tabindex|alt)=|<label\b`)
 	// contract is a declaration that code outside the repository may depend on.
 	contract = lazy.Regexp(`^func (\([^)]*\) )?[A-Z]|^type [A-Z]|^\s*(pub|public|protected) |` +
 		`^export (default )?(abstract |async )?(function|class|interface|type|enum)\b|` +
@@ -45,7 +47,8 @@ func (l Lens) Share(s Subject) []diffparse.File {
 		isMarkup := func(f *diffparse.File) bool {
 			return classify.Matches(classify.MarkupGlobs, f.Path()) && !classify.IsTest(f.Path())
 		}
-		return s.share(isMarkup, changes(tag().MatchString, diffparse.Added))
+		adds, removesAid := changes(tag().MatchString, diffparse.Added), changes(aid().MatchString, diffparse.Removed)
+		return s.share(isMarkup, func(h diffparse.Hunk) bool { return adds(h) || removesAid(h) })
 	case l.Name == API:
 		return s.contracts(isProduct)
 	case l.Name == Performance:

@@ -17,6 +17,8 @@ func TestTheTriggersOfDepthStandardAreSharp(t *testing.T) {
 		{Concurrency, "a.go", "", "mu.Lock()", true},
 		{Accessibility, "a.tsx", "", "const list: Array<Item> = a < b ? x : y", false},
 		{Accessibility, "a.tsx", "", "return <img src={url} />", true},
+		{Accessibility, "a.tsx", `alt="A map"`, "", true},
+		{Accessibility, "a.tsx", "<br />", "", false},
 		{API, "a.go", "", "func Added() {}", false},
 		{API, "a.go", "func Sum(a int) {", "func Sum(a, b int) {", true},
 		{API, "internal/a/a.go", "func Sum(a int) {", "func Sum(a, b int) {", false},
