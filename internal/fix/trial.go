@@ -51,11 +51,13 @@ func (pr *proposer) noteTrial(p *Proposal, f *review.Finding) {
 	if !isProved(f) || pr.lab == nil {
 		return
 	}
-	p.Tried = append(p.Tried, fmt.Sprintf("[%s] %s", f.ID, pr.passed))
-	test := f.Proof.Test
+	tried, test := fmt.Sprintf("[%s] %s", f.ID, pr.passed), f.Proof.Test
 	if pr.mayEdit(test.Path) == nil && pr.mayCreate(test.Path, test.Content, pr.made) == nil {
 		p.Tests = append(p.Tests, edit.File{NewPath: test.Path, After: test.Content})
+	} else {
+		tried += fmt.Sprintf("; the test cannot be kept, since %q exists or may not be made", test.Path)
 	}
+	p.Tried = append(p.Tried, tried)
 }
 
 // WithTests returns the proposal that also makes the files of its tests. Of two that have one path, it makes the first.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/lensreview/lensreview/internal/base/classify"
 	"github.com/lensreview/lensreview/internal/base/hint"
 	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/base/phrase"
@@ -89,8 +90,13 @@ func (l *Lab) Try(ctx context.Context, f *review.Finding, patch edit.Plan) (stri
 		why := "the patch breaks " + l.snapshot.Masker.Text(phrase.Some(lost, 5, ", "))
 		return "", &Rejection{why, l.shown(after.Output)}
 	}
-	return fmt.Sprintf("%s passes with the patch, and so do the nearest tests that passed before (%d)", e.test.Name,
-		len(before.Passed())), nil
+	passed := fmt.Sprintf("%s passes with the patch, and so do the nearest tests that passed before (%d)", e.test.Name,
+		len(before.Passed()))
+	tests := lists.Filter(lists.Map(patch, func(f edit.File) string { return f.Path }), classify.IsTest)
+	if len(tests) > 0 {
+		passed += ", but the patch itself edits " + phrase.Some(tests, 3, ", ")
+	}
+	return passed, nil
 }
 
 func filesOf(patch edit.Plan) []testbed.File {

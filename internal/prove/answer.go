@@ -27,18 +27,21 @@ const longestTest, longestReason = 16 << 10, 1000
 // readTest reads the prover's answer. The test is zero if it has given a reason in place of one.
 func readTest(said string) (t review.ProofTest, reason string, err error) {
 	found, err := reply.Find(said, func(v reply.Value) bool {
-		return slices.ContainsFunc(v.Items, func(member reply.Value) bool {
+		return len(testsIn(v)) > 0 || slices.ContainsFunc(v.Items, func(member reply.Value) bool {
 			return member.Name() == "test" || member.Name() == "reason"
 		})
 	}, "test")
 	if err != nil {
 		return t, "", err
 	}
+	tests := testsIn(reply.Value{Kind: reply.List, Items: found})
 	last := found[len(found)-1]
-	test := last.Get("test").Unquoted()
-	if !test.Nests() {
+	isWithdrawn := len(testsIn(last)) == 0 &&
+		slices.ContainsFunc(last.Items, func(member reply.Value) bool { return member.Name() == "test" })
+	if len(tests) == 0 || isWithdrawn {
 		return t, phrase.Clip(last.Get("reason").String(), longestReason), nil
 	}
+	test := tests[len(tests)-1]
 	content, isExact := test.Get("content").Exact()
 	if !isExact {
 		return t, "", errors.New("its content is not a well-formed JSON string")
@@ -49,6 +52,19 @@ func readTest(said string) (t review.ProofTest, reason string, err error) {
 	}, "", nil
 }
 
+// testsIn returns the objects that stand for a test in a value, at any depth.
+func testsIn(v reply.Value) (tests []reply.Value) {
+	v = v.Unquoted()
+	hasParts := !v.Get("content").IsBlank() && !v.Get("path", "file").IsBlank()
+	if v.Kind == reply.Object && (hasParts || v.Name() == "test" && !v.IsBlank()) {
+		return []reply.Value{v}
+	}
+	for _, item := range v.Items {
+		tests = append(tests, testsIn(item)...)
+	}
+	return tests
+}
+
 // readJudgement reads the verifier's answer, in which every result must confirm the test.
 func readJudgement(said string) (isWanted bool, reason string, err error) {
 	results, err := answer.Results(said)
@@ -56,7 +72,7 @@ func readJudgement(said string) (isWanted bool, reason string, err error) {
 		return false, "", cmp.Or(err, errors.New("it gave no result"))
 	}
 	against, isDisputed := lists.Find(results, func(r answer.Result) bool {
-		return r.Outcome != string(review.Confirmed) && r.Outcome != string(review.Downgraded)
+		return r.Outcome != string(review.Confirmed)
 	})
 	reason = cmp.Or(against, results[0]).Reason
 	return !isDisputed, cmp.Or(phrase.Clip(reason, longestReason), "it gave no reason"), nil

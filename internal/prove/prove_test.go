@@ -99,6 +99,11 @@ func TestOnlyATestThatTellsTheVersionsApartIsProved(t *testing.T) {
 			`{"results": [{"id": "f-1", "outcome": "confirmed"}, {"id": "f-1", "outcome": "unsure", "reason": "Hm."}]}`,
 			review.Reproduced, "does not accept it: Hm.",
 		},
+		{
+			"the verifier only lowers it", playedBed{change: "f", base: "p"},
+			`{"results": [{"id": "f-1", "outcome": "downgraded", "reason": "It is meant."}]}`,
+			review.Reproduced, "does not accept it: It is meant.",
+		},
 		{"the verifier rambles", playedBed{change: "f", base: "p"}, "Yes, true.", review.Reproduced, "is missing"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -135,6 +140,44 @@ func TestTheProverHasThreeTriesWithTheMaskedOutput(t *testing.T) {
 	}
 	if !strings.Contains(told, "it said") || strings.Contains(told+p.Output, awsKey) {
 		t.Errorf("the output is missing, or is not masked: %s", told)
+	}
+}
+
+func TestASecretOfAnUnchangedFileIsMaskedInTheOutput(t *testing.T) {
+	const password = "Zq8vLm3X" + "w9Rt2Kp7"
+	repo := goShop(t)
+	repo.Write("shop/settings.go", "package shop\n\nconst dbPassword = \""+password+"\"\n")
+	repo.Commit("Add settings")
+	repo.Write("shop/shop.go", "package shop\n")
+	if got := labOf(t, repo, Options{}).shown("got " + password); strings.Contains(got, password) {
+		t.Errorf("the output is %q", got)
+	}
+}
+
+func TestATestIsReadInWhateverShapeItComes(t *testing.T) {
+	const parts = `"path": "a_test.go", "name": "TestA", "content": "package a"`
+	for said, want := range map[string]string{
+		`{` + parts + `, "reason": "It shows it."}`:             "TestA",
+		`{"tests": [{` + parts + `}]}`:                          "TestA",
+		`{"test": [{` + parts + `}]}`:                           "TestA",
+		`{"test": {` + parts + `}} {"reason": "It shows it."}`:  "TestA",
+		`{"test": {` + parts + `}} No, wait: {"test": null}`:    "",
+		`{"test": {"path": "", "content": ""}, "reason": "No"}`: "",
+	} {
+		if got, _, err := readTest(said); err != nil || got.Name != want {
+			t.Errorf("%s gives %q and %v, want %q", said, got.Name, err, want)
+		}
+	}
+}
+
+func TestATrialSaysWhenThePatchEditsTheTests(t *testing.T) {
+	bed, f := &playedBed{change: "f", base: "p", patched: "p"}, findingIn("shop/shop.go")
+	lab := labOf(t, goShop(t), bed.options())
+	f.Proof = new(proverOf(lab, writes(halfTest)).Prove(t.Context(), f))
+	bed.change = "p"
+	got, err := lab.Try(t.Context(), &f, edit.Plan{{Path: "shop/shop_test.go", NewPath: "shop/shop_test.go"}})
+	if want := "but the patch itself edits shop/shop_test.go"; err != nil || !strings.HasSuffix(got, want) {
+		t.Errorf("the trial gives %q and %v, want %q", got, err, want)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -45,6 +46,15 @@ func New(credentials []File, homes []string) *Masker {
 
 // RulesOnly returns the masker for text that comes from no repository.
 func RulesOnly() *Masker { return New(nil, nil) }
+
+// Knowing returns a masker that also knows the secrets which the rules find in some files, given by path and text.
+func (m *Masker) Knowing(files iter.Seq2[string, string]) *Masker {
+	found := values{}
+	for path, text := range files {
+		ruleHits(path, text, found)
+	}
+	return m.with(found)
+}
 
 // with returns a masker that knows more values.
 func (m *Masker) with(more values) *Masker {

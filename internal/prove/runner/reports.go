@@ -79,15 +79,25 @@ var parameters = lazy.Regexp(`(?s)^(\w+)(?:[({].*[)}])?(?:\[.*\])?$`)
 // for others.
 func junit(ofError Status) func([]byte) []Case {
 	return func(data []byte) []Case {
-		var all junitSuite
-		// Runners copy a test's control characters into the report, and XML allows none.
-		data = bytes.Map(func(r rune) rune { return max(r, ' ') }, data)
-		data = bytes.Replace(data, []byte(`version="1.1"`), []byte(`version="1.0"`), 1)
-		if xml.Unmarshal(data, &all) != nil {
-			return nil
+		cases := readSuites(data).cases("", ofError)
+		for i, c := range cases {
+			cases[i].Name = parameters().ReplaceAllString(c.Name, "$1")
 		}
-		return all.cases("", ofError)
+		return cases
 	}
+}
+
+// readNode reads the XML of node's runner, where brackets are a part of a test's title.
+func readNode(data []byte) []Case { return readSuites(data).cases("", Failed) }
+
+func readSuites(data []byte) (all junitSuite) {
+	// Runners copy a test's control characters into the report, and XML allows none.
+	data = bytes.Map(func(r rune) rune { return max(r, ' ') }, data)
+	data = bytes.Replace(data, []byte(`version="1.1"`), []byte(`version="1.0"`), 1)
+	if xml.Unmarshal(data, &all) != nil {
+		return junitSuite{}
+	}
+	return all
 }
 
 func (s junitSuite) cases(within string, ofError Status) (cases []Case) {
@@ -101,8 +111,7 @@ func (s junitSuite) cases(within string, ofError Status) (cases []Case) {
 		case len(c.Failure) > 0:
 			status = Failed
 		}
-		cases = append(cases,
-			Case{within + c.Class + "." + c.Name, parameters().ReplaceAllString(c.Name, "$1"), status})
+		cases = append(cases, Case{within + c.Class + "." + c.Name, c.Name, status})
 	}
 	for _, inner := range s.Suites {
 		cases = append(cases, inner.cases(within+inner.Name+" ", ofError)...)

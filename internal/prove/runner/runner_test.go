@@ -87,6 +87,7 @@ func TestAReportMustLeaveNoDoubt(t *testing.T) {
 		{"an exception", junit(Failed), suite("<testcase name='a(int)[1]'><error/></testcase>"), 1, "fails"},
 		{"another test fails", junit(Failed),
 			suite("<testcase name='a'/><testcase name='ab'><failure/></testcase>"), 1, "exit code is 1"},
+		{"another title with brackets", readNode, suite("<testcase name='a() adds (b)'/>"), 0, "no test named"},
 		{"half a report", junit(Failed), "<testsuite><testcase name='a'/>", 0, "no test named"},
 		{"a todo", readJest, `{"testResults":[{"assertionResults":[{"title":"a","status":"todo"}]}]}`, 0, "skipped"},
 		{"one of two projects fails", readJest, `{"testResults":[{"assertionResults":[{"title":"a","status":"passed"}]},

@@ -79,7 +79,7 @@ func table() []kind {
 				"--runTestsByPath"),
 		}),
 		script(kind{
-			name: "node", sign: `node:test`, command: "node --test", read: junit(Failed),
+			name: "node", sign: `node:test`, command: "node --test", read: readNode,
 			form: ". Use node:test and node:assert, even if the project's other tests do not",
 			arguments: then("--test-reporter=spec", "--test-reporter-destination=stdout", "--test-reporter=junit",
 				"--test-reporter-destination="+reportFile),
