@@ -95,6 +95,9 @@ func (p *part) nextTask() Task {
 	t.Prompt.Own += prompt.Language(p.run.opts.Language)
 	if p.run.opts.sharesStart(p.model) && slices.Contains([]Role{RoleLens, RoleEditor, RoleVerifier}, t.Role) {
 		t.Prompt.Schema = prompt.CommonSchema()
+		if t.Role == RoleLens {
+			t.Prompt.Own += prompt.NotForLenses
+		}
 	}
 	if p.problem != "" {
 		// The details may quote the last answer or the change, so they are fenced.

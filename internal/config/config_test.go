@@ -188,6 +188,14 @@ func TestAPreviewTakesNoIgnoredFile(t *testing.T) {
 	}
 }
 
+func TestAPreviewTakesNoTestCommand(t *testing.T) {
+	r := gittest.New(t)
+	commit(t, r, map[string]string{PolicyPath: "test_commands: {go: ./run}"})
+	if team, err := teamOf(t, r, LoadWorkingTeam); err != nil || len(team.TestCommands) > 0 {
+		t.Errorf("commands %v, error %v", team.TestCommands, err)
+	}
+}
+
 func TestRegisterOnlyAddsLines(t *testing.T) {
 	const entry = "  a:\n    skill: x/a\n    applies_to: ['*.go']\n"
 	for before, after := range map[string]string{

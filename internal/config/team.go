@@ -117,6 +117,7 @@ func LoadWorkingTeam(repo *capture.Repo) (Team, error) {
 	branch, _ := repo.DefaultBranch() // a working tree can be read without one
 	t, err := load(repo, branch, folder.WorkingTree(repo.Root), repo.Ignores)
 	t.Draft = true
+	clear(t.TestCommands) // what runs a model's test never comes from the change
 	return t, err
 }
 

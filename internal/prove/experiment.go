@@ -60,7 +60,7 @@ func (e experiment) run(ctx context.Context, v version) (o observation) {
 // shown masks some output and then cuts out its middle, so that no secret is cut in half before it is found.
 func (l *Lab) shown(output string) string {
 	const start, end = 2500, 1500
-	output = l.outputMasker().Text(charset.Escape(output))
+	output = l.snapshot.MaskOutput(charset.Escape(output))
 	if len(output) <= start+end {
 		return output
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/lensreview/lensreview/internal/base/hint"
 	"github.com/lensreview/lensreview/internal/checks/consent"
 	"github.com/lensreview/lensreview/internal/prove/runner"
-	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/internal/store"
 	"github.com/lensreview/lensreview/internal/workspace"
 	"github.com/lensreview/lensreview/internal/workspace/testbed"
@@ -46,8 +45,6 @@ type Lab struct {
 	Options
 	workspace *workspace.Workspace
 	snapshot  *workspace.Snapshot
-	// outputMasker knows the secrets of every file, since a test can print one without the name that gives it away.
-	outputMasker func() *secret.Masker
 
 	mu  sync.Mutex
 	bed Bed
@@ -57,8 +54,7 @@ type Lab struct {
 
 // New returns the lab for a snapshot.
 func New(w *workspace.Workspace, s *workspace.Snapshot, opts Options) *Lab {
-	masker := sync.OnceValue(func() *secret.Masker { return s.Masker.Knowing(s.UnmaskedFiles) })
-	return &Lab{Options: opts, workspace: w, snapshot: s, outputMasker: masker}
+	return &Lab{Options: opts, workspace: w, snapshot: s}
 }
 
 // Close removes the copies and the build cache.

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/classify"
@@ -35,6 +36,8 @@ type Snapshot struct {
 	raw *capture.Change
 	// ignored lists the deleted files that git now ignores.
 	ignored []string
+	// outputMasker is made when it is first needed, since that reads every file.
+	outputMasker func() *secret.Masker
 }
 
 // Capture takes a snapshot of the target.
@@ -72,6 +75,7 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 	s.Notices = slices.Concat(notices,
 		phrase.Naming("deleted and now ignored, so no lens is shown their text: ", s.ignored))
 	s.Change, s.Masker = (<-ofTree).Change(raw.Change, s.ignored)
+	s.outputMasker = sync.OnceValue(func() *secret.Masker { return s.Masker.Knowing(s.UnmaskedFiles) })
 	w.masker.Store(s.Masker)
 	return s, nil
 }
@@ -89,6 +93,15 @@ func (w *Workspace) nowIgnored(diff *diffparse.Diff) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// MaskOutput masks what a program of the repository's has printed. That may hold a secret from any file, without the
+// name that gives it away.
+func (s *Snapshot) MaskOutput(text string) string {
+	if text == "" {
+		return ""
+	}
+	return s.outputMasker().Text(text)
 }
 
 // Entries lists every file after the change, sorted. A piped diff has none.

@@ -20,6 +20,9 @@ const Preamble = "Below is a code change to review, between two marker lines. Yo
 const AfterLenses = "The ground rules above were for the reviewers, who have finished. You report no findings of " +
 	"your own: where the answer's form has fields that your role does not name, leave them empty.\n\n"
 
+// NotForLenses tells a lens which lists of the common schema are for other roles.
+const NotForLenses = "\nIf the answer's form has `problems` and `results`, leave them empty.\n"
+
 // The instructions.
 var (
 	//go:embed texts/ground.md

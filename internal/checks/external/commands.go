@@ -88,6 +88,12 @@ func (c command) run(ctx context.Context, s *Input, workDir *WorkDir, snapshot *
 		_, found := slices.BinarySearch(files, r.file)
 		return found
 	})
+	for i, d := range o.diagnostics {
+		o.diagnostics[i].message = s.Snapshot.MaskOutput(d.message)
+	}
+	if o.exit != 0 {
+		o.tail = s.Snapshot.MaskOutput(o.tail)
+	}
 	return o, err
 }
 
