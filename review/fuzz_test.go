@@ -2,6 +2,8 @@ package review
 
 import (
 	"bytes"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -84,5 +86,37 @@ func FuzzDecodeRecord(f *testing.F) {
 		if _, err := DecodeRecord(new(r.Record()).Encode()); err != nil {
 			t.Fatalf("the next round's record does not read: %v", err)
 		}
+	})
+}
+
+// FuzzEditorAndVerifier holds that no answer of theirs makes a serious report vanish from the record. $1, $2 and so on
+// stand for the ids that the prompt lists.
+func FuzzEditorAndVerifier(f *testing.F) {
+	f.Add(`{"problems":[{"reports":["$1","$2"],"show":true,"severity":"LOW","title":"One","reason":"real"},`+
+		`{"reports":["$3"],"show":false,"reason":"taste"}]}`,
+		`{"results":[{"id":"$1","outcome":"refuted","quote":"var id = onlyDigits(param)","reason":"digits"}]}`)
+	f.Add("```json\n{problems: [{reports: ['$2', '$2', '$9'], show: 'no'},]}\n```",
+		`{"results":[{"id":"$1","outcome":"downgraded","severity":"NIT","quote":"mu.Lock()","file":"db/user.go"}]}`)
+	f.Add(`{"problems":[{"reports":["$1","$2","$3"],"show":false}]}`, `[{"id":"$1","outcome":"fixed"}]`)
+	listed := regexp.MustCompile(`=== (?:report|finding) (\S+)`)
+	withIDs := func(answer string) func(Task) string {
+		return func(task Task) string {
+			var pairs []string
+			for i, m := range listed.FindAllStringSubmatch(task.Prompt.String(), -1) {
+				pairs = append(pairs, fmt.Sprint("$", i+1), m[1])
+			}
+			return strings.NewReplacer(pairs...).Replace(answer)
+		}
+	}
+	f.Fuzz(func(t *testing.T, edited, verified string) {
+		c := userChange(t)
+		r := start(t, c, Options{Depth: DepthStandard, Attempts: 1})
+		cast{
+			"correctness": always(finds(injection, dropped, naming)), Editor: withIDs(edited), Verifier: withIDs(verified),
+		}.play(r)
+		rec := r.Record()
+		expect(t, "done", r.Done(), true)
+		expectSound(t, &rec, c)
+		expect(t, "the serious report is in the record", bytes.Contains(rec.Encode(), []byte("SELECT name")), true)
 	})
 }

@@ -162,6 +162,7 @@ func (e LedgerEntry) Merge(update LedgerEntry) LedgerEntry {
 		// The first key is that of the file which the entry's id was made from.
 		e.Keys = slices.Concat(e.Keys[:1], e.Keys[len(e.Keys)-mostKeys+1:])
 	}
+	e.Sightings = lists.Without(e.Sightings, (*sighting).isDamaged)
 	for _, s := range update.Sightings {
 		e.Sightings = withSighting(e.Sightings, s)
 	}
@@ -227,9 +228,11 @@ func (h *entryHistory) decisionOn(code string) (decision, bool) {
 
 // isSound reports whether an entry that was read from storage can be used.
 func (h *entryHistory) isSound() bool {
-	return len(h.Sightings) > 0 && !slices.ContainsFunc(h.Sightings, func(s *sighting) bool {
-		return s == nil || len(s.Reports) == 0 || slices.Contains(s.Reports, nil)
-	})
+	return len(h.Sightings) > 0 && !slices.ContainsFunc(h.Sightings, (*sighting).isDamaged)
+}
+
+func (s *sighting) isDamaged() bool {
+	return s == nil || len(s.Reports) == 0 || slices.Contains(s.Reports, nil)
 }
 
 func ledgerKey(kind, value string) string { return digest(kind, value)[:12] }

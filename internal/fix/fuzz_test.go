@@ -1,0 +1,59 @@
+package fix
+
+import (
+	"context"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/lensreview/lensreview/internal/code/edit"
+	"github.com/lensreview/lensreview/internal/git/gittest"
+	"github.com/lensreview/lensreview/internal/model"
+	"github.com/lensreview/lensreview/internal/workspace"
+	"github.com/lensreview/lensreview/review"
+)
+
+// parrot is a model that always says the same.
+type parrot string
+
+func (p parrot) Ask(context.Context, model.Request) (model.Reply, error) {
+	return model.Reply{Content: string(p)}, nil
+}
+
+// FuzzFixerAnswer holds that whatever a model writes, the plan starts from the files as they are, and stays inside
+// the working tree.
+func FuzzFixerAnswer(f *testing.F) {
+	f.Add(`{"edits":[{"path":"a.txt","old":"b = 1","new":"b = 2\nc = 3"},{"path":"d/new.txt","old":"","new":"x"}]}`)
+	f.Add("```json\n{\"replacement\": \"b = 2\", \"reason\": \"so\"}\n```")
+	f.Add(`{"edits":"[{\"file\":\"../a.txt\",\"search\":\"a\",\"replace\":null}]"}`)
+	f.Add(`{"edits":[{"path":"a.ipynb","old":"x = 1","new":"x = \"2\""},{"path":".git/x","new":"y"}]}`)
+	r := gittest.New(f)
+	r.Commit("Start")
+	r.Write("a.txt", bom+"if a:\r\n\tb = 1\r\ncaf\xe9")
+	r.Write("a.ipynb", `{"nbformat":4,"cells":[{"cell_type":"code","source":["x = 1\n"]}]}`)
+	w, err := workspace.Open(r.Dir, workspace.Target{})
+	if err != nil {
+		f.Fatal(err)
+	}
+	now, err := w.Capture(f.Context(), workspace.Target{})
+	if err != nil {
+		f.Fatal(err)
+	}
+	record := &review.Record{BaseSHA: now.BaseSHA, Files: now.Files}
+	f.Fuzz(func(t *testing.T, said string) {
+		// A preview's store keeps nothing, so no earlier answer is used again.
+		pr := &proposer{Fixer: &Fixer{Workspace: w.ForPreview(), Asker: parrot(said)}, record: record, now: now}
+		p, err := pr.propose(t.Context(), []review.Finding{stored(2, 2, "")}, 1)
+		must(t, err)
+		if len(p.Fixes)+len(p.Left) != 1 || len(p.Left) > 0 && len(p.Plan) > 0 {
+			t.Fatalf("the proposal is %+v", p)
+		}
+		for _, change := range p.Plan {
+			onDisk, _ := os.ReadFile(r.Path(change.NewPath))
+			if change.Before != string(onDisk) || !edit.IsPlain(r.Dir, change.NewPath) ||
+				strings.HasPrefix(change.NewPath, ".git/") {
+				t.Errorf("the plan has %+v", change)
+			}
+		}
+	})
+}
