@@ -88,6 +88,9 @@ func (l *lensJob) loadReadings(files []diffparse.File) (unread []diffparse.File)
 	if l.retried || r.opts.Cache == nil {
 		return files
 	}
+	if r.isEstimate {
+		return l.neverRead(files)
+	}
 	reader := l.readerKey()
 	earlier := map[string]introduction{}
 	defer func() { l.keepIntroductions(earlier) }()

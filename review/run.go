@@ -42,6 +42,8 @@ type Run struct {
 	editor   *editor
 	verifier *verifier
 
+	// isEstimate says that the run is only for [EstimateInput], and will hand out no task.
+	isEstimate bool
 	// halted is the reason why nothing more may be sent, or empty.
 	halted string
 	// setbacks are the failures of stages outside the run.
@@ -58,13 +60,16 @@ type Run struct {
 
 // NewRun plans the review of a change. It fails on options that make no sense, such as a picked lens that does not
 // exist, and on a ledger that cannot be read.
-func NewRun(change *Change, opts Options) (*Run, error) {
+func NewRun(change *Change, opts Options) (*Run, error) { return newRun(change, opts, false) }
+
+func newRun(change *Change, opts Options, isEstimate bool) (*Run, error) {
 	opts = opts.withDefaults()
 	if err := cmp.Or(change.check(), opts.check()); err != nil {
 		return nil, err
 	}
 	r := &Run{
 		change: change, opts: opts, policy: *opts.Policy, lines: newLineIndex(change), readable: change.Readable(),
+		isEstimate: isEstimate,
 	}
 	r.lines.checkEdit = opts.CheckEdit
 	var err error

@@ -21,6 +21,9 @@ import (
 // ErrNoModel is the error of a use case that cannot do without a model.
 var ErrNoModel = errors.New("no model is chosen, so no lens ran; run lensreview setup, or pass --base-url and --model")
 
+// ErrDeclined is the outcome of a large review to which the user did not agree.
+var ErrDeclined = errors.New("the review is incomplete: it was not agreed to, so nothing was sent")
+
 // OpenReview is [Env.Open] and then [Change.WithLenses]. A preview does not use the default branch's policy, so
 // that may be broken.
 func (e *Env) OpenReview(ctx context.Context, t workspace.Target, preview bool) (Change, error) {
@@ -139,6 +142,9 @@ func (e *Env) Run(ctx context.Context, opts engine.Options) engine.State {
 
 // Outcome returns the record of a review that has ended, and passes its notices on.
 func (e *Env) Outcome(state engine.State) (*review.Record, error) {
+	if state.Phase == engine.Asking {
+		return nil, ErrDeclined
+	}
 	if state.Phase != engine.Done {
 		return nil, cmp.Or(state.Err,
 			errors.New("stopped before the change was captured and checked; nothing was reviewed"))

@@ -49,7 +49,17 @@ type Request struct {
 // Options puts together the options for judging a snapshot: the user's choices, the team's policy, the results of
 // the built-in checks, and what the store remembers.
 func Options(ctx context.Context, w *workspace.Workspace, s *workspace.Snapshot, req Request) (review.Options, error) {
-	opts := req.Chosen
+	opts := Unchecked(w, s, req.Chosen)
+	var err error
+	opts.Checks, err = runBuiltin(ctx, s, req)
+	if err == nil {
+		recall(ctx, &opts, w, s, req)
+	}
+	return opts, err
+}
+
+// Unchecked is the quick part of [Options]: it adds the team's policy to the user's choices.
+func Unchecked(w *workspace.Workspace, s *workspace.Snapshot, opts review.Options) review.Options {
 	opts.Lenses = maskedLenses(w, s.Masker)
 	opts.Policy = new(w.Team.Policy)
 	opts.Depth = cmp.Or(opts.Depth, w.Team.Depth)
@@ -58,12 +68,7 @@ func Options(ctx context.Context, w *workspace.Workspace, s *workspace.Snapshot,
 	opts.CheckEdit = newEditChecker(s).check
 	opts.Repository = s.Texts
 	opts.Mask = s.Masker.Text
-	var err error
-	opts.Checks, err = runBuiltin(ctx, s, req)
-	if err == nil {
-		recall(ctx, &opts, w, s, req)
-	}
-	return opts, err
+	return opts
 }
 
 // recall adds to some options what earlier reviews and decisions have left.

@@ -78,7 +78,7 @@ func (c *call) run(ctx context.Context, args []string) report.Exit {
 	if remedy := hint.Of(err); remedy != "" {
 		fmt.Fprintln(c.stderr, "hint:", report.Line(remedy))
 	}
-	if errors.Is(err, receipt.ErrNoMatch) {
+	if errors.Is(err, receipt.ErrNoMatch) || errors.Is(err, app.ErrDeclined) {
 		return report.ExitIncomplete
 	}
 	return report.ExitCouldNotRun

@@ -90,7 +90,7 @@ func runReview(c *call, opts engine.Options, pr *pullRequest) error {
 	if stream != nil {
 		defer closeEvents(c, stream)
 		opts.Observe = func(state engine.State) {
-			if state.Phase > engine.Checking && state.Phase != engine.Broken {
+			if state.Phase == engine.Reviewing || state.Phase == engine.Done {
 				stream.Send(events.Update{
 					Record: state.Record, Provisional: state.Phase != engine.Done, Touches: w.Store.Touches(),
 				})

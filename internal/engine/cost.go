@@ -14,6 +14,8 @@ const (
 	askAbove = 500_000
 	// usualLimit is the largest prompt for a model whose context is not known.
 	usualLimit = 100_000
+	// bytesPerToken is as in [model.EstimateTokens].
+	bytesPerToken = 4
 
 	stageBudget = "budget"
 )
@@ -72,18 +74,19 @@ func (r *round) dispatch() {
 }
 
 // affordable reports whether the held tasks may go without asking. If not, it asks, or ends the round.
+// Most large reviews have been asked about by now. This catches those that the estimate took for smaller.
 func (r *round) affordable() bool {
 	if r.agreed || r.s.opts.BudgetTokens > 0 {
 		return true
 	}
-	price := r.priceOf(r.rules.Depth, r.held)
+	price := r.priceOf(r.held)
 	if price.Tokens <= askAbove {
 		// At depth quick the router's plan is yet to be priced.
 		r.agreed = len(r.held) > 0 && r.held[0].Role != review.RoleRouter
 		return true
 	}
 	if r.phase != Asking {
-		r.prices = append([]Price{price}, r.cheaperDepths(&r.snapshot.Change, price)...)
+		r.prices = r.withCheaperDepths(&r.snapshot.Change, price)
 	}
 	r.phase = Asking
 	if !r.opts.Attended {

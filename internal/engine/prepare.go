@@ -43,8 +43,16 @@ type plan struct {
 	warnings []string
 }
 
-// prepare does all that comes before the first request. It calls captured as soon as there is a snapshot.
-func prepare(ctx context.Context, opts Options, limits promptLimits, captured func(*workspace.Snapshot)) (plan, error) {
+// milestones are called while a review is prepared. Either may be nil.
+type milestones struct {
+	// captured is called as soon as there is a snapshot.
+	captured func(*workspace.Snapshot)
+	// isLarge is called if the review needs the user's yes, before anything slow. Its error ends the review.
+	isLarge func([]Price) error
+}
+
+// prepare does all that comes before the first request.
+func prepare(ctx context.Context, opts Options, limits promptLimits, on milestones) (plan, error) {
 	var p plan
 	warn := func(line string) { p.warnings = append(p.warnings, line) }
 	w := opts.Workspace
@@ -65,11 +73,19 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, captured fu
 	if models.Asker != nil {
 		p.gateway = NewGateway(models.Asker, opts)
 	}
-	snapshot, err := w.Capture(ctx, opts.Target)
+	runsLenses := !p.noModel && !w.Team.Policy.ChecksOnly
+	snapshot, err := w.CaptureIf(ctx, opts.Target, func(change *review.Change) error {
+		if !runsLenses {
+			return nil
+		}
+		return checkSize(change)
+	})
 	if err != nil {
 		return p, err
 	}
-	captured(snapshot)
+	if on.captured != nil {
+		on.captured(snapshot)
+	}
 	p.project = code.New(w, snapshot)
 	commits, err := snapshot.Commits(ctx)
 	if err != nil {
@@ -89,24 +105,42 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, captured fu
 		return p, err
 	}
 	about.Focus, about.Notes = snapshot.Masker.Text(strings.TrimSpace(opts.Focus)), notesOf(w, snapshot.Masker)
+	chosen := review.Options{
+		Background: about, Depth: opts.Depth, Gate: opts.Gate, Picked: opts.Picked, Ladder: models.Ladder,
+		Pins: models.Pins, Language: opts.Language, CachesStart: models.CachesStart,
+		Fits: limits.fits, Attempts: opts.Attempts, Timeout: opts.Timeout, Fresh: opts.Fresh,
+	}
+	complete := func(rules review.Options) review.Options {
+		if rules.Cache != nil && cmp.Or(models.Effort, model.DefaultEffort) != model.DefaultEffort {
+			rules.Cache = effortCache{rules.Cache, models.Effort}
+		}
+		if opts.Amend != nil {
+			opts.Amend(&snapshot.Change, &rules)
+		}
+		return rules
+	}
+	if on.isLarge != nil && p.gateway != nil && runsLenses && mayBeLarge(&snapshot.Change, len(w.Team.Lenses)) {
+		p.rules = checks.Unchecked(w, snapshot, chosen)
+		p.rules.Cache = w.Store.Cache()
+		p.rules = complete(p.rules)
+		if err := p.askIfLarge(&snapshot.Change, on.isLarge); err != nil {
+			return p, err
+		}
+	}
 	// The related code is looked for while the checks run. Both start from the changed files, which are parsed once.
 	p.project.Trees = syntax.NewTrees(changedPaths(snapshot))
 	defer p.project.Trees.Forget()
 	var related errgroup.Group
 	var surroundings map[string]lenses.Surroundings
 	var unrelated error
-	if !p.noModel && !w.Team.Policy.ChecksOnly {
+	if runsLenses {
 		related.Go(func() error {
 			return Recover(func() { surroundings, unrelated = p.project.Surroundings(ctx) })
 		})
 	}
 	p.revision = w.Store.Ledger().Revision()
 	rules, err := checks.Options(ctx, w, snapshot,
-		checks.Request{For: checks.Review, Notify: warn, Trees: p.project.Trees, Chosen: review.Options{
-			Background: about, Depth: opts.Depth, Gate: opts.Gate, Picked: opts.Picked, Ladder: models.Ladder,
-			Pins: models.Pins, Language: opts.Language, CachesStart: models.CachesStart,
-			Fits: limits.fits, Attempts: opts.Attempts, Timeout: opts.Timeout, Fresh: opts.Fresh,
-		}})
+		checks.Request{For: checks.Review, Notify: warn, Trees: p.project.Trees, Chosen: chosen})
 	if err := cmp.Or(err, related.Wait()); err != nil {
 		return p, err
 	}
@@ -114,16 +148,10 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, captured fu
 	if unrelated != nil {
 		warn("lenses are not sent the definitions and callers of the changed code: " + unrelated.Error())
 	}
-	if rules.Cache != nil && cmp.Or(models.Effort, model.DefaultEffort) != model.DefaultEffort {
-		rules.Cache = effortCache{rules.Cache, models.Effort}
-	}
 	p.waivers = rules.Waivers
-	if opts.Amend != nil {
-		opts.Amend(&snapshot.Change, &rules)
-	}
 	rules.RerunProofs = true
-	p.rules = rules
-	p.run, err = review.NewRun(&snapshot.Change, rules)
+	p.rules = complete(rules)
+	p.run, err = review.NewRun(&snapshot.Change, p.rules)
 	if err != nil && len(opts.Picked) > 0 {
 		var names []string
 		for _, l := range rules.Lenses {
@@ -172,7 +200,7 @@ func (o Options) models() (Models, error) {
 // DryRun returns the first requests that a review would make, and the record as it would stand before them.
 // It sends nothing and stores nothing.
 func DryRun(ctx context.Context, opts Options) ([]review.Task, review.Record, error) {
-	p, err := prepare(ctx, opts, newPromptLimits(opts.ContextTokens), func(*workspace.Snapshot) {})
+	p, err := prepare(ctx, opts, newPromptLimits(opts.ContextTokens), milestones{})
 	if err != nil {
 		return nil, review.Record{}, err
 	}

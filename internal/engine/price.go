@@ -27,31 +27,71 @@ func (p Price) String() string {
 	return text
 }
 
-func (p *plan) priceOf(depth review.Depth, tasks []review.Task) Price {
-	price := Price{Depth: depth}
+func (p *plan) add(price *Price, model string, tokens int) {
+	price.Tokens += tokens
+	price.USD += float64(tokens) * p.inputPrices[model] / 1e6
+}
+
+func (p *plan) priceOf(tasks []review.Task) Price {
+	price := Price{Depth: p.rules.Depth}
 	for _, t := range tasks {
-		tokens := Tokens(t.Prompt)
-		price.Tokens += tokens
-		price.USD += float64(tokens) * p.inputPrices[t.Model] / 1e6
+		p.add(&price, t.Model, Tokens(t.Prompt))
 	}
 	return price
 }
 
-// cheaperDepths prices the depths below the review's own, and returns those that would cost less.
-func (p *plan) cheaperDepths(change *review.Change, own Price) (cheaper []Price) {
+// estimate prices a depth without building its prompts. It returns false for options that make no sense.
+func (p *plan) estimate(change *review.Change, depth review.Depth) (price Price, ok bool) {
+	rules := p.rules
+	rules.Depth, price.Depth = depth, depth
+	bytes, err := review.EstimateInput(change, rules)
+	for name, n := range bytes {
+		p.add(&price, name, n/bytesPerToken)
+	}
+	return price, err == nil
+}
+
+// mayBeLarge reports whether a review would need the user's yes if each of so many lenses read all of the change.
+func mayBeLarge(change *review.Change, lenses int) bool {
+	const perLine = 8 // its number and its marker
+	bytes, lines := readableSize(change)
+	return (bytes+lines*perLine)*lenses/bytesPerToken > askAbove
+}
+
+func (p *plan) askIfLarge(change *review.Change, ask func([]Price) error) error {
+	if own, ok := p.estimate(change, p.rules.Depth); ok && own.Tokens > askAbove {
+		return ask(p.withCheaperDepths(change, own))
+	}
+	return nil
+}
+
+// withCheaperDepths returns the review's own price, and then those of the lower depths that would cost less.
+func (p *plan) withCheaperDepths(change *review.Change, own Price) []Price {
+	prices := []Price{own}
 	depths := []review.Depth{review.DepthFull, review.DepthStandard, review.DepthQuick}
 	for _, depth := range depths[slices.Index(depths, own.Depth)+1:] {
-		rules := p.rules
-		rules.Depth = depth
-		run, err := review.NewRun(change, rules)
-		if err != nil {
-			continue // it is then not on offer
-		}
-		if price := p.priceOf(depth, run.Next()); price.Tokens < own.Tokens {
-			cheaper = append(cheaper, price)
+		if price, ok := p.estimate(change, depth); ok && price.Tokens < own.Tokens {
+			prices = append(prices, price)
 		}
 	}
-	return cheaper
+	return prices
+}
+
+// awaitYes asks about a large review that is not yet planned, and waits for the answer. It takes the lock itself.
+func (r *round) awaitYes(prices []Price) error {
+	if !r.opts.Attended {
+		return errTooLarge(prices)
+	}
+	r.update(func() {
+		r.phase, r.prices = Asking, prices
+		r.publish()
+	})
+	select {
+	case <-r.yes:
+		return nil
+	case <-r.ctx.Done():
+		return r.ctx.Err()
+	}
 }
 
 // errTooLarge is the error of a large review that nobody can be asked about. prices starts with its own.
@@ -69,10 +109,15 @@ func (s *Session) Proceed(depth review.Depth) {
 	r := s.round
 	isOwn := r.phase == Asking && depth == r.prices[0].Depth
 	isOther := r.phase == Asking && !isOwn
-	if isOwn {
+	switch {
+	case isOwn && r.run == nil:
+		r.agreed, r.phase = true, Checking
+		close(r.yes)
+		r.publish()
+	case isOwn:
 		r.agreed = true
 		r.step()
-	} else if isOther {
+	case isOther:
 		s.next.Depth = depth
 		s.isAgreed = true
 	}

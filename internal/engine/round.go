@@ -44,6 +44,8 @@ type round struct {
 	arrived atomic.Int32
 	// agreed says that the size of the review needs no more asking about.
 	agreed bool
+	// yes is closed when the user agrees to a review that is not yet planned.
+	yes    chan struct{}
 	prices []Price
 	limits promptLimits
 	// splits is by lens.
@@ -68,7 +70,7 @@ type round struct {
 func (s *Session) newRound() *round {
 	r := &round{
 		s: s, store: s.opts.Workspace.Store, requests: map[int]*request{}, splits: map[string]*splitting{},
-		limits: newPromptLimits(s.opts.ContextTokens), opts: s.next, agreed: s.isAgreed,
+		limits: newPromptLimits(s.opts.ContextTokens), opts: s.next, agreed: s.isAgreed, yes: make(chan struct{}),
 	}
 	s.isAgreed = false
 	r.ctx, r.cancel = context.WithCancel(s.ctx)
@@ -103,14 +105,18 @@ func (r *round) fail(err error) {
 
 // begin captures, checks and plans, without the lock, and then takes the first step.
 func (r *round) begin(then func(*review.Run) error) {
-	p, err := prepare(r.ctx, r.opts, r.limits, func(snapshot *workspace.Snapshot) {
+	on := milestones{captured: func(snapshot *workspace.Snapshot) {
 		r.update(func() {
 			r.phase = Checking
 			r.snapshot = snapshot
 			r.notices = slices.Clone(snapshot.Notices)
 			r.publish()
 		})
-	})
+	}}
+	if !r.agreed && r.opts.BudgetTokens == 0 {
+		on.isLarge = r.awaitYes
+	}
+	p, err := prepare(r.ctx, r.opts, r.limits, on)
 	var proofs proofQueue
 	if err == nil && r.ctx.Err() == nil {
 		proofs = r.startProofs(p.run)

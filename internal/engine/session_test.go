@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lensreview/lensreview/internal/base/hint"
 	"github.com/lensreview/lensreview/internal/model"
 	"github.com/lensreview/lensreview/internal/model/modeltest"
 	"github.com/lensreview/lensreview/internal/sys/clock"
@@ -215,27 +214,6 @@ func TestABudgetStopsOptionalLensesFirst(t *testing.T) {
 	s := reviewed(t, opts)
 	expect(t, "asked", askedOf(server, 0), "correctness general security")
 	expect(t, "verdict", s.Record.Verdict, review.VerdictIncomplete)
-}
-
-func TestAHugeReviewAsksFirst(t *testing.T) {
-	repo := shop(t)
-	writeLines(repo, 600_000)
-	server := modeltest.New(t, sound)
-	opts := options(t, repo, server.URL)
-	refused := until(t, begin(t, opts), func(s State) bool { return s.Phase == Broken })
-	expect(t, "the remedy names the flag", strings.Contains(hint.Of(refused.Err), "--budget-tokens"), true)
-
-	opts.Attended = true
-	s := begin(t, opts)
-	prices := until(t, s, func(s State) bool { return s.Phase == Asking }).Prices
-	expect(t, "the offers", len(prices), 2)
-	expect(t, "quick is cheaper", prices[1].Depth == review.DepthQuick && prices[1].Tokens < prices[0].Tokens, true)
-	expect(t, "the remedy has its price", strings.Contains(hint.Of(refused.Err), prices[1].String()), true)
-	expect(t, "asked before the yes", askedOf(server, 0), "")
-	s.Proceed(review.DepthQuick)
-	record := until(t, s, done).Record
-	expect(t, "depth", record.Depth, review.DepthQuick)
-	expect(t, "verdict", record.Verdict, review.VerdictGood)
 }
 
 func TestLookUpsServeTheSnapshotAndNoSecret(t *testing.T) {

@@ -42,6 +42,12 @@ type Snapshot struct {
 
 // Capture takes a snapshot of the target.
 func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
+	return w.CaptureIf(ctx, t, func(*review.Change) error { return nil })
+}
+
+// CaptureIf is [Workspace.Capture] for a change that passes a test. The test sees it before it is masked, which takes
+// longer than capturing it.
+func (w *Workspace) CaptureIf(ctx context.Context, t Target, test func(*review.Change) error) (*Snapshot, error) {
 	// The search for credentials files takes about as long as the capture, so the two run together.
 	ofTree := make(chan *secret.Masker, 1)
 	go func() { ofTree <- credentials.MaskerOf(w.Repo) }()
@@ -59,6 +65,9 @@ func (w *Workspace) Capture(ctx context.Context, t Target) (*Snapshot, error) {
 		raw, err = w.Repo.Capture(ctx, req)
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := test(&raw.Change); err != nil {
 		return nil, err
 	}
 	raw.Declared = append(raw.Declared, t.Declared...)
