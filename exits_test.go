@@ -27,10 +27,10 @@ var waysOut = []struct{ names, files []string }{
 			"http.NewRequest", "http.NewRequestWithContext", "http.Get", "http.Post", "net.Dial",
 			"openai.NewClientWithConfig",
 		},
-		// GitHub's client sends through the forges' transport, as do the clients of the other forges.
+		// The forges' clients send through their transport.
 		[]string{
 			"internal/model/exchange.go", "internal/model/messages.go", "internal/model/endpoint.go",
-			"internal/forge/transport.go", "internal/forge/github/client.go",
+			"internal/forge/transport.go", "internal/forge/github/client.go", "internal/forge/gitlab/client.go",
 		},
 	},
 	{[]string{"sdk.AddTool"}, []string{"internal/agent/mcp/server.go"}},

@@ -34,6 +34,7 @@ func (c *client) lineComments(
 		return nil, nil
 	}
 	comments, _, err := c.api(ctx).ListPullReviewComments(c.owner, c.name, int64(pull.Number), review.ID)
+	comments = withoutNulls(comments)
 	slices.SortFunc(comments, func(a, b *sdk.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
 	return comments, err
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -89,7 +90,7 @@ func (c *client) api(ctx context.Context) *sdk.Client {
 
 // all returns every page of a listing. Some listings link to their next page, and others only give their total. A short
 // page does not mean the end, because the server has its own limit, and leaves out what the token may not see.
-func all[T any](list func(sdk.ListOptions) ([]T, *sdk.Response, error)) (items []T, err error) {
+func all[T any](list func(sdk.ListOptions) ([]*T, *sdk.Response, error)) (items []*T, err error) {
 	for number := 1; ; number++ {
 		page, resp, err := list(sdk.ListOptions{Page: number, PageSize: 50})
 		if err != nil {
@@ -98,9 +99,14 @@ func all[T any](list func(sdk.ListOptions) ([]T, *sdk.Response, error)) (items [
 		items = append(items, page...)
 		total, _ := strconv.Atoi(resp.Header.Get("X-Total-Count"))
 		if len(page) == 0 || resp.NextPage == 0 && len(items) >= total {
-			return items, nil
+			return withoutNulls(items), nil
 		}
 	}
+}
+
+// withoutNulls drops the nulls that Gitea lists in place of what it cannot load.
+func withoutNulls[T any](items []*T) []*T {
+	return slices.DeleteFunc(items, func(item *T) bool { return item == nil })
 }
 
 func login(user *sdk.User) string { return cmp.Or(user, &sdk.User{}).UserName }

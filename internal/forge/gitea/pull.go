@@ -29,7 +29,7 @@ func (c *client) Find(ctx context.Context, source, branch string) (int, error) {
 		return c.api(ctx).ListRepoPullRequests(c.owner, c.name, query)
 	})
 	for _, pull := range open {
-		if pull == nil || pull.Head == nil || pull.Head.Repository == nil { // its fork is deleted
+		if pull.Head == nil || pull.Head.Repository == nil { // its fork is deleted
 			continue
 		}
 		if pull.Head.Ref == branch && strings.EqualFold(pull.Head.Repository.FullName, source) {
@@ -75,7 +75,7 @@ func (c *client) Details(ctx context.Context, number int) (*forge.Details, error
 func (c *client) pullRef(ctx context.Context, number int) (string, error) {
 	name := fmt.Sprintf("refs/pull/%d/head", number)
 	refs, _, err := c.api(ctx).GetRepoRefs(c.owner, c.name, name)
-	for _, ref := range refs {
+	for _, ref := range withoutNulls(refs) {
 		if ref.Ref == name && ref.Object != nil {
 			return ref.Object.SHA, nil
 		}

@@ -3,9 +3,9 @@ package gitlab
 import (
 	"bytes"
 	"context"
+	"net/http"
+	"net/url"
 	"strings"
-
-	sdk "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/lensreview/lensreview/diffparse"
 	"github.com/lensreview/lensreview/internal/base/lists"
@@ -19,7 +19,7 @@ func (c *client) Diff(ctx context.Context, pull *forge.Details) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	if len(lists.Filter(changes, func(f *change) bool { return f.Diff == "" })) > mostToCheck {
+	if len(lists.Filter(changes, func(f change) bool { return f.Diff == "" })) > mostToCheck {
 		return nil, forge.ErrTooLarge
 	}
 	files := make([]diffparse.File, len(changes))
@@ -37,23 +37,29 @@ func (c *client) Diff(ctx context.Context, pull *forge.Details) ([]byte, error) 
 	return text.Bytes(), err
 }
 
-type change = sdk.MergeRequestDiff
+// change is one file of a merge request.
+type change struct {
+	Diff        string
+	OldPath     string `json:"old_path"`
+	NewPath     string `json:"new_path"`
+	AMode       string `json:"a_mode"`
+	BMode       string `json:"b_mode"`
+	NewFile     bool   `json:"new_file"`
+	DeletedFile bool   `json:"deleted_file"`
+}
 
-func (c *client) changes(ctx context.Context, number int) ([]*change, error) {
-	request, err := c.mergeRequest(ctx, number)
+func (c *client) changes(ctx context.Context, number int) ([]change, error) {
+	request, err := get[mergeRequest](ctx, c, c.requestPath(number))
 	if err != nil {
 		return nil, err
 	}
 	if strings.HasSuffix(request.ChangesCount, "+") { // GitLab has kept only the first files
 		return nil, forge.ErrTooLarge
 	}
-	query := &sdk.ListMergeRequestDiffsOptions{ListOptions: sdk.ListOptions{PerPage: 30}}
-	return sdk.ScanAndCollect(func(page sdk.PaginationOptionFunc) ([]*change, *sdk.Response, error) {
-		return c.api.MergeRequests.ListMergeRequestDiffs(c.project, int64(number), query, page, sdk.WithContext(ctx))
-	})
+	return list[change](ctx, c, c.requestPath(number)+"/diffs", url.Values{"per_page": {"30"}})
 }
 
-func fileOf(change *change) (diffparse.File, error) {
+func fileOf(change change) (diffparse.File, error) {
 	file := diffparse.File{
 		OldPath: change.OldPath, NewPath: change.NewPath, OldMode: change.AMode, NewMode: change.BMode,
 		Binary: strings.HasPrefix(change.Diff, "Binary files "),
@@ -78,19 +84,19 @@ func fileOf(change *change) (diffparse.File, error) {
 // checkUnchanged checks that a file with no diff has the same content on both sides, and fills in its blobs. GitLab
 // also gives no diff for a file that has changed too much, and only its newer versions say so.
 func (c *client) checkUnchanged(ctx context.Context, pull *forge.Details, file *diffparse.File) error {
-	read := func(path, commit string) (*sdk.File, error) {
+	read := func(path, commit string) (blob string, isEmpty bool, err error) {
 		if path == "" {
-			return &sdk.File{}, nil
+			return "", true, nil
 		}
-		query := &sdk.GetFileMetaDataOptions{Ref: &commit}
-		side, _, err := c.api.RepositoryFiles.GetFileMetaData(c.project, path, query, sdk.WithContext(ctx))
-		return side, err
+		header, err := c.send(ctx, http.MethodHead,
+			projectPath(c.project)+"/repository/files/"+segment(path)+"?ref="+url.QueryEscape(commit), nil, nil)
+		return header.Get("X-Gitlab-Blob-Id"), header.Get("X-Gitlab-Size") == "0", err
 	}
-	before, errBefore := read(file.OldPath, pull.MergeBase)
-	after, errAfter := read(file.NewPath, pull.Head)
-	if errBefore != nil || errAfter != nil || before.BlobID != after.BlobID && before.Size+after.Size > 0 {
+	before, wasEmpty, errBefore := read(file.OldPath, pull.MergeBase)
+	after, isEmpty, errAfter := read(file.NewPath, pull.Head)
+	if errBefore != nil || errAfter != nil || before != after && (!wasEmpty || !isEmpty) {
 		return forge.ErrTooLarge
 	}
-	file.OldBlob, file.NewBlob = before.BlobID, after.BlobID
+	file.OldBlob, file.NewBlob = before, after
 	return nil
 }

@@ -1,4 +1,7 @@
 // Package gitlab is the wire to GitLab, hosted or self-managed.
+//
+// It makes its own requests. GitLab's Go client covers the whole API, and takes longer to build than any other Go
+// package that we would depend on.
 package gitlab
 
 import (
@@ -6,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"os"
 	"path"
@@ -14,10 +16,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	sdk "gitlab.com/gitlab-org/api/client-go/v3"
-	"golang.org/x/oauth2"
-	"golang.org/x/time/rate"
 
 	"github.com/lensreview/lensreview/internal/forge"
 	"github.com/lensreview/lensreview/internal/sys/proc"
@@ -119,23 +117,3 @@ func askGlab(ctx context.Context, server forge.Server) string {
 	}
 	return string(result.Stdout)
 }
-
-// client talks to one project's API.
-type client struct {
-	api     *sdk.Client
-	project string
-}
-
-func connect(a forge.Access, repository string, transport http.RoundTripper) (forge.Wire, error) {
-	var login sdk.AuthSource = sdk.AccessTokenAuthSource{Token: a.Token}
-	if a.OAuth {
-		login = sdk.OAuthTokenSource{TokenSource: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: a.Token})}
-	}
-	// The transport does the waiting and the retrying. The client's own would send a comment twice.
-	api, err := sdk.NewAuthSourceClient(login, sdk.WithBaseURL(a.API), sdk.WithoutRetries(),
-		sdk.WithHTTPClient(&http.Client{Transport: transport}), sdk.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)))
-	return &client{api: api, project: repository}, err
-}
-
-// fullPages asks for as much as a page can hold.
-func fullPages() sdk.ListOptions { return sdk.ListOptions{PerPage: 100} }
