@@ -91,7 +91,7 @@ func watchCommand(c *call) *cobra.Command {
 		c.env.Open, run, checkFlags, eventsFlag, effortFlags)
 	cmd.Flags().BoolVar(&withReviews, "review", false,
 		"also review when the files are still, within --budget-tokens in all (default 500000)")
-	cmd.Flags().DurationVar(&still, "still", 5*time.Second, "how long the files must be unchanged before a review")
+	cmd.Flags().DurationVar(&still, "still", 5*time.Second, "review once the files are unchanged for this `TIME`")
 	return cmd
 }
 

@@ -84,6 +84,9 @@ func (c *call) run(ctx context.Context, args []string) report.Exit {
 	return report.ExitCouldNotRun
 }
 
+// The help lists commands in the order in which they are added.
+func init() { cobra.EnableCommandSorting = false }
+
 // rootCommand lists every command, in the sections of the help.
 func rootCommand(c *call) *cobra.Command {
 	root := reviewCommand(c)
@@ -94,13 +97,14 @@ func rootCommand(c *call) *cobra.Command {
 		}
 		root.AddCommand(commands...)
 	}
-	section("Review", checkCommand(c), prCommand(c), showCommand(c), triageCommand(c), watchCommand(c), logCommand(c))
-	section("Fix", askCommand(c), proveCommand(c), fixCommand(c), briefCommand(c), sinceCommand(c), commentCommand(c),
-		viewedCommand(c), notesCommand(c))
-	section("Receipts", exportCommand(c), verifyCommand(c))
-	section("Set up", setupCommand(c), doctorCommand(c), consentCommand(c), lensCommand(c), configCommand(c),
+	section("Every day", checkCommand(c), showCommand(c), triageCommand(c), fixCommand(c), proveCommand(c),
+		askCommand(c), briefCommand(c), sinceCommand(c))
+	section("Pull requests and CI", prCommand(c), exportCommand(c), verifyCommand(c))
+	section("Keep track", commentCommand(c), viewedCommand(c), notesCommand(c), logCommand(c), watchCommand(c))
+	section("Set up", setupCommand(c), doctorCommand(c), lensCommand(c), configCommand(c), consentCommand(c),
 		evalCommand(c))
 	section("Agents and tools", mcpCommand(c), skillCommand(c), hookCommand(c), localCommand(c), codeCommand(c))
+	addExamples(root)
 	root.Version = buildVersion()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetVersionTemplate("lensreview {{.Version}}\n")

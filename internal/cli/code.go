@@ -51,7 +51,7 @@ func codeSubcommand[A app.Answer](
 	case "search", "grep", "replace", "dump":
 	default:
 		runChecksFlag(c, f)
-		f.DurationVar(&timeout, "timeout", code.UsualTimeout, "the time that a language server has")
+		f.DurationVar(&timeout, "timeout", code.UsualTimeout, "give a language server this `TIME`")
 	}
 	return cmd
 }

@@ -81,7 +81,8 @@ func parseLines(text string) (file string, start, end int, err error) {
 
 func registerPattern(cmd *cobra.Command, p *code.Pattern) {
 	cmd.Flags().StringVar(&p.Language, "lang", "", "read the pattern as this `LANGUAGE`, and search only its files")
-	cmd.Flags().StringVar(&p.Strictness, "strictness", "", "cst, smart (the default), ast, relaxed or signature")
+	cmd.Flags().StringVar(&p.Strictness, "strictness", "",
+		"match at this `LEVEL`: cst, smart (the default), ast, relaxed or signature")
 }
 
 func grepCommand(c *call) *cobra.Command {

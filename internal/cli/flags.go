@@ -87,7 +87,7 @@ func languageFlag(c *call, f *pflag.FlagSet) {
 }
 
 func timeoutFlag(c *call, f *pflag.FlagSet) {
-	f.DurationVar(&c.env.Review.Timeout, "timeout", engine.DefaultTimeout, "the time that each attempt has")
+	f.DurationVar(&c.env.Review.Timeout, "timeout", engine.DefaultTimeout, "give each attempt this `TIME`")
 }
 
 func noCacheFlag(c *call, f *pflag.FlagSet) {
@@ -101,9 +101,9 @@ func effortFlags(c *call, f *pflag.FlagSet) {
 	languageFlag(c, f)
 	opts := &c.env.Review
 	f.StringVar(&c.depth, "depth", "",
-		"`standard` runs the lenses that the change needs; full runs them all; quick lets one router delegate")
+		"`DEPTH` standard runs the lenses that the change needs; full runs them all; quick lets one router delegate")
 	f.StringVar(&c.lenses, "lens", "", "run only the lenses `a,b`")
-	f.IntVar(&opts.Attempts, "attempts", 3, "the tries that each lens has")
+	f.IntVar(&opts.Attempts, "attempts", 3, "give each lens `N` tries")
 	f.IntVar(&c.env.Jobs, "jobs", 0,
 		"send `N` requests at once (default 16; fewer for a local server or an agent program)")
 	f.IntVar(&opts.ContextTokens, "context-tokens", 0,
