@@ -1,14 +1,17 @@
 package ui
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/engine/workbench"
 )
 
@@ -81,5 +84,29 @@ func TestTheManualListsTheKeyTable(t *testing.T) {
 		}
 	} else if !strings.Contains(string(text), table+"\n") {
 		t.Errorf("%s is out of date; go test ./ui -update rewrites its table", page)
+	}
+}
+
+func TestTheManualsKeyBindingsAreAccepted(t *testing.T) {
+	pages, _ := filepath.Glob("../docs/*.md")
+	examples := 0
+	for _, name := range append(pages, "../README.md") {
+		page, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, example := range regexp.MustCompile(`(?m)^keys:.*\n( +.*\n)*`).FindAll(page, -1) {
+			examples++
+			t.Setenv("XDG_CONFIG_HOME", t.TempDir())
+			file := config.UserFile()
+			err := errors.Join(os.Mkdir(filepath.Dir(file), 0o777), os.WriteFile(file, example, 0o666))
+			user, unread := config.LoadUser()
+			if _, refused := newKeymap(user.Keys); err != nil || unread != nil || refused != nil {
+				t.Errorf("%s: %v, in:\n%s", name, errors.Join(err, unread, refused), example)
+			}
+		}
+	}
+	if examples == 0 {
+		t.Error("no example was found")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -56,7 +57,6 @@ func shapeOf(t *testing.T, kind string) (s shape) {
 }
 
 func TestFilesOfFormat1UseEveryKeyAndPassBothLoaderAndSchema(t *testing.T) {
-	manual := contents(t, "../../docs/configuration.md")
 	for _, kind := range []string{"policy", "user"} {
 		text := contents(t, "testdata/format1/"+kind+".yml")
 		settings, err := loaded(kind, text)
@@ -67,18 +67,34 @@ func TestFilesOfFormat1UseEveryKeyAndPassBothLoaderAndSchema(t *testing.T) {
 			read := slices.ContainsFunc(settings, func(s Setting) bool {
 				return s.Source != "default" && strings.HasPrefix(s.Key+".", key+".")
 			})
-			if !read && key != "ladder" || !strings.Contains(manual, "`"+key+"`") {
-				t.Errorf("%s: %s was not read, or is not in the manual", kind, key)
+			if !read && key != "ladder" {
+				t.Errorf("%s: %s was not read", kind, key)
 			}
 		}
 	}
 }
 
-func TestTheManualsLanguageServersAreAccepted(t *testing.T) {
-	_, example, _ := strings.Cut(contents(t, "../../docs/code.md"), "```yaml\n")
-	example, _, _ = strings.Cut(example, "```")
-	if _, err := loaded("user", example); err != nil || !strings.Contains(example, "\nlanguage_servers:") {
-		t.Errorf("%q: %v", example, err)
+// A table of settings is one whose first column is headed "key".
+func TestTheManualsTablesOfSettingsHaveTheLoadersKeysAndDefaults(t *testing.T) {
+	page := contents(t, "../../docs/configuration.md")
+	tables := regexp.MustCompile(`(?m)^\| key \|.*\n(\|.*\n)+`).FindAllString(page, -1)
+	rows := map[string]string{}
+	for row := range strings.Lines(strings.Join(tables, "")) {
+		for _, m := range regexp.MustCompile("`(\\w+)`").FindAllStringSubmatch(strings.Split(row, "|")[1], -1) {
+			rows[m[1]] += row
+		}
+	}
+	keys := shapeOf(t, "policy").Properties
+	maps.Copy(keys, shapeOf(t, "user").Properties)
+	if got, want := slices.Sorted(maps.Keys(rows)), slices.Sorted(maps.Keys(keys)); !slices.Equal(got, want) {
+		t.Errorf("the tables have %v, and the loaders %v", got, want)
+	}
+	for _, s := range slices.Concat(DefaultTeam().Settings, defaultUser().Settings) {
+		for value := range strings.SplitSeq(strings.Trim(s.Value, "[]"), ", ") {
+			if value != "" && !strings.Contains(rows[s.Key], "`"+value+"`") {
+				t.Errorf("the row of %s lacks its default, %s", s.Key, value)
+			}
+		}
 	}
 }
 

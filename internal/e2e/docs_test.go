@@ -167,6 +167,34 @@ func TestTheManualNamesEveryFlag(t *testing.T) {
 	})
 }
 
+// A table of flags is one whose first column is headed "flag".
+func TestTheManualsTablesListRealFlagsAndEveryCommand(t *testing.T) {
+	root, pages := cli.Commands(), manual(t)
+	flags := map[string]bool{}
+	eachCommand(root, func(cmd *cobra.Command) {
+		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { flags[f.Name] = true })
+		isNamed := regexp.MustCompile("(?m)^\\|.*[` |]" + cmd.Name() + "[` \\\\]").MatchString(pages["docs/cli.md"])
+		if cmd.Parent() == root && !isNamed {
+			t.Errorf("no table in docs/cli.md has %s", cmd.CommandPath())
+		}
+	})
+	listed := map[string]bool{}
+	for name, page := range pages {
+		tables := strings.Join(found(`(?m)^\| flag \|.*\n((?:\|.*\n)+)`, page), "")
+		for _, flag := range found("`--([a-z-]+)", strings.Join(found(`(?m)^\| (.*?) \|`, tables), " ")) {
+			listed[flag] = true
+			if !flags[flag] {
+				t.Errorf("%s lists --%s, which no command has", name, flag)
+			}
+		}
+	}
+	root.LocalNonPersistentFlags().VisitAll(func(f *pflag.Flag) {
+		if !listed[f.Name] && f.Name != "mcp" { // which is another name for the command
+			t.Errorf("no table of flags has a review's --%s", f.Name)
+		}
+	})
+}
+
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	pages := manual(t)
 	for name, page := range pages {
