@@ -23,7 +23,8 @@ func (p parrot) Ask(context.Context, model.Request) (model.Reply, error) {
 // FuzzFixerAnswer holds that whatever a model writes, the plan starts from the files as they are, and stays inside
 // the working tree.
 func FuzzFixerAnswer(f *testing.F) {
-	f.Add(`{"edits":[{"path":"a.txt","old":"b = 1","new":"b = 2\nc = 3"},{"path":"d/new.txt","old":"","new":"x"}]}`)
+	const sound = `{"edits":[{"path":"a.txt","old":"b = 1","new":"b = 2\nc = 3"},{"path":"d/new.txt","new":"x"}]}`
+	f.Add(sound)
 	f.Add("```json\n{\"replacement\": \"b = 2\", \"reason\": \"so\"}\n```")
 	f.Add(`{"edits":"[{\"file\":\"../a.txt\",\"search\":\"a\",\"replace\":null}]"}`)
 	f.Add(`{"edits":[{"path":"a.ipynb","old":"x = 1","new":"x = \"2\""},{"path":".git/x","new":"y"}]}`)
@@ -40,10 +41,18 @@ func FuzzFixerAnswer(f *testing.F) {
 		f.Fatal(err)
 	}
 	record := &review.Record{BaseSHA: now.BaseSHA, Files: now.Files}
+	propose := func(said string) (Proposal, error) {
+		if err := os.RemoveAll(w.Store.Dir()); err != nil { // or the last answer would be used again
+			return Proposal{}, err
+		}
+		pr := &proposer{Fixer: &Fixer{Workspace: w, Asker: parrot(said)}, record: record, now: now}
+		return pr.propose(context.Background(), []review.Finding{stored(2, 2, "")}, 1)
+	}
+	if p, err := propose(sound); len(p.Plan) != 2 {
+		f.Fatalf("a sound answer gives %+v, %v", p, err)
+	}
 	f.Fuzz(func(t *testing.T, said string) {
-		// A preview's store keeps nothing, so no earlier answer is used again.
-		pr := &proposer{Fixer: &Fixer{Workspace: w.ForPreview(), Asker: parrot(said)}, record: record, now: now}
-		p, err := pr.propose(t.Context(), []review.Finding{stored(2, 2, "")}, 1)
+		p, err := propose(said)
 		must(t, err)
 		if len(p.Fixes)+len(p.Left) != 1 || len(p.Left) > 0 && len(p.Plan) > 0 {
 			t.Fatalf("the proposal is %+v", p)
