@@ -16,27 +16,35 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/cli"
 )
 
-var release = flag.Bool("release", false, "add what is new to testdata/released.txt")
+var release = flag.Bool("release", false, "add what is new to the lists of what was released")
 
 // TestWhatWasReleasedStays holds each command, flag and exported Go name to the form in which it was released.
 func TestWhatWasReleasedStays(t *testing.T) {
-	const file = "testdata/released.txt"
 	now := slices.Concat(commandLine(), goNames(t, "diffparse", "lenses", "review", "theme", "ui"))
-	slices.Sort(now)
-	released, err := os.ReadFile(file)
+	holdToReleased(t, "testdata/released.txt", now, func(string) bool { return true })
+}
+
+// holdToReleased fails on each line of a file that applies to this build, and is not among those of today.
+// With -release it then adds today's lines to the file.
+func holdToReleased(t *testing.T, file string, now []string, applies func(line string) bool) {
+	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for line := range strings.Lines(string(released)) {
-		if _, ok := slices.BinarySearch(now, strings.TrimSpace(line)); !ok {
+	now = lists.SortedSet(now)
+	released := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
+	for _, line := range lists.Filter(released, applies) {
+		if _, ok := slices.BinarySearch(now, line); !ok {
 			t.Errorf("released, and now gone or changed: %s", line)
 		}
 	}
 	if *release && !t.Failed() {
-		if err := os.WriteFile(file, []byte(strings.Join(now, "\n")+"\n"), 0o666); err != nil {
+		all := lists.SortedSet(slices.Concat(released, now))
+		if err := os.WriteFile(file, []byte(strings.Join(all, "\n")+"\n"), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
