@@ -5,6 +5,7 @@ import (
 	"flag"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -14,12 +15,13 @@ import (
 	"github.com/lensreview/lensreview/internal/code/graph"
 	"github.com/lensreview/lensreview/internal/code/lsp"
 	"github.com/lensreview/lensreview/internal/code/syntax"
+	"github.com/lensreview/lensreview/internal/git/gittest"
 	"github.com/lensreview/lensreview/internal/sys/clock"
 )
 
 var (
 	project = flag.String("project", "",
-		"the absolute path of a clone for BenchmarkCallers, whose language server is run on it")
+		"the absolute path of a clone for BenchmarkCallers, whose language server is run on it (default: our helpers)")
 	extension = flag.String("extension", ".go", "the kind of file that BenchmarkCallers draws from")
 	seed      = flag.Uint64("seed", 1, "the seed of BenchmarkCallers' draw")
 )
@@ -28,10 +30,11 @@ var (
 // the other files that the graph says use each, guesses included, against those in which the language server finds
 // a reference.
 func BenchmarkCallers(b *testing.B) {
-	if *project == "" {
-		b.Skip("it needs -project")
+	dir := *project
+	if dir == "" {
+		dir = ownHelpers(b)
 	}
-	p, err := Open(b.Context(), *project, "", false)
+	p, err := Open(b.Context(), dir, "", false)
 	must(b, err)
 	p.Servers = &Servers{Table: lsp.NewTable(nil), Pool: lsp.NewPool(p.Root(), clock.Real{}), Timeout: 5 * UsualTimeout}
 	defer p.Servers.Pool.Close()
@@ -70,6 +73,18 @@ func BenchmarkCallers(b *testing.B) {
 			b.ReportMetric(float64(theirs), "server-files")
 		})
 	}
+}
+
+// ownHelpers returns a repository with a small part of this project.
+func ownHelpers(b *testing.B) string {
+	r := gittest.New(b)
+	for _, dir := range []string{"diffparse", "internal/base"} {
+		must(b, os.CopyFS(r.Path(dir), os.DirFS("../../"+dir)))
+	}
+	r.Write("go.mod", "module github.com/lensreview/lensreview\n\ngo 1.26\n")
+	r.Commit("Start")
+	b.Setenv("GOPROXY", "off")
+	return r.Dir
 }
 
 // shuffled returns the exported symbols of a kind. Those that the language calls by itself, such as __init__, are

@@ -62,11 +62,16 @@ func processorTime(b *testing.B) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-// goTree returns a repository of Go's own sources, packed as a clone is.
+// goTree returns a repository of Go's own sources, packed as a clone is. With -short it has only a few packages.
 func goTree(b *testing.B) *gittest.Repo {
 	goroot := strings.TrimSpace(measure(b, "", "go", "env", "GOROOT").stdout)
 	r := gittest.New(b)
-	r.Git("-c", "core.bigFileThreshold=1", "-c", "core.compression=1", "--work-tree", goroot, "add", "src")
+	paths := []string{"src"}
+	if testing.Short() {
+		paths = strings.Fields("src/go.mod src/net/http src/bytes src/errors src/fmt src/os/file.go")
+	}
+	r.Git(append([]string{"-c", "core.bigFileThreshold=1", "-c", "core.compression=1", "--work-tree", goroot, "add"},
+		paths...)...)
 	r.Git("-c", "gc.auto=0", "commit", "-qm", "Start")
 	r.Git("reset", "-q", "--hard")
 	time.Sleep(time.Second) // files that are as new as the index would be read at every capture

@@ -1,9 +1,9 @@
 package e2e
 
 import (
-	"flag"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -11,10 +11,13 @@ import (
 	"github.com/lensreview/lensreview/internal/git/gittest"
 )
 
-var gitleaks = flag.String("gitleaks", "gitleaks", "the gitleaks program to compare with")
-
 // BenchmarkStagedCheck runs check --staged on 20 new files of Go and on 200, turn about with gitleaks on the 20.
 func BenchmarkStagedCheck(b *testing.B) {
+	gitleaks := filepath.Join(b.TempDir(), "gitleaks")
+	build := exec.Command("go", "build", "-o", gitleaks, "github.com/zricethezav/gitleaks/v8")
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
 	staged := func(files int) *gittest.Repo {
 		repo := gittest.New(b)
 		repo.Write("README", "Shop\n")
@@ -43,7 +46,7 @@ func BenchmarkStagedCheck(b *testing.B) {
 	for b.Loop() {
 		ours += run(program(small, "check", "--staged"))
 		tenfold += run(program(large, "check", "--staged"))
-		theirs += run(exec.Command(*gitleaks, "git", "--staged", "--no-banner", small.Dir))
+		theirs += run(exec.Command(gitleaks, "git", "--staged", "--no-banner", small.Dir))
 	}
 	b.ReportMetric(float64(ours)/float64(theirs), "x-gitleaks")
 	b.ReportMetric(float64(tenfold)/float64(ours), "x-at-10x")

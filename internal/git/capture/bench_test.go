@@ -87,9 +87,14 @@ func race(b *testing.B, r *gittest.Repo, binary string) {
 	b.ReportMetric(float64(peakKB)/1024, "peak-MB")
 }
 
-// goTree commits copies of Go's sources and a history, and edits 20 files on a branch.
+// goTree commits copies of Go's sources and a history, and edits 20 files on a branch. With -short it takes less
+// of each.
 func goTree(b *testing.B, r *gittest.Repo, goroot string, copies, commits int) {
-	r.Git("-c", "core.looseCompression=1", "--work-tree", goroot, "add", "--", ".", ":!bin", ":!pkg")
+	taken := "."
+	if testing.Short() {
+		taken, copies, commits = "src/net", min(copies, 2), commits/50
+	}
+	r.Git("-c", "core.looseCompression=1", "--work-tree", goroot, "add", "--", taken, ":!bin", ":!pkg")
 	tree := r.Git("write-tree")
 	var script strings.Builder
 	for i := range commits + 1 {
