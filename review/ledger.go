@@ -152,6 +152,7 @@ type decision struct {
 const mostSightings = 10
 
 // Merge returns the entry with an update added to it. The zero entry takes any update.
+// Damaged parts of either are left out.
 func (e LedgerEntry) Merge(update LedgerEntry) LedgerEntry {
 	const mostKeys = 60
 	e.ID, e.Withdrawn = update.ID, e.Withdrawn || update.Withdrawn
@@ -163,7 +164,7 @@ func (e LedgerEntry) Merge(update LedgerEntry) LedgerEntry {
 		e.Keys = slices.Concat(e.Keys[:1], e.Keys[len(e.Keys)-mostKeys+1:])
 	}
 	e.Sightings = lists.Without(e.Sightings, (*sighting).isDamaged)
-	for _, s := range update.Sightings {
+	for _, s := range lists.Without(update.Sightings, (*sighting).isDamaged) {
 		e.Sightings = withSighting(e.Sightings, s)
 	}
 	for _, d := range update.Decisions {
@@ -175,6 +176,7 @@ func (e LedgerEntry) Merge(update LedgerEntry) LedgerEntry {
 			e.Decisions = append(e.Decisions, d)
 		}
 	}
+	e.Decisions = lists.Filter(e.Decisions, func(d decision) bool { return d.State.known() })
 	return e
 }
 
@@ -232,7 +234,9 @@ func (h *entryHistory) isSound() bool {
 }
 
 func (s *sighting) isDamaged() bool {
-	return s == nil || len(s.Reports) == 0 || slices.Contains(s.Reports, nil)
+	return s == nil || len(s.Reports) == 0 ||
+		slices.ContainsFunc(s.Reports, func(r *report) bool { return r == nil || r.Severity.rank() < 0 }) ||
+		s.severityLeft().rank() < 0
 }
 
 func ledgerKey(kind, value string) string { return digest(kind, value)[:12] }

@@ -27,6 +27,9 @@ func startLenses(r *Run) stage {
 		required, picked := r.policy.required(lens, subject), slices.Contains(opts.Picked, lens.Name)
 		unrouted := opts.runsUnrouted(lens)
 		scope, isNeeded := s.scopeFor(lens, subject)
+		if r.isEstimate && opts.Depth == DepthStandard && !isNeeded && !required && !picked {
+			continue // it would only be listed as left out, and its triggers are slow on a large change
+		}
 		wanted := required || picked || len(opts.Picked) == 0 && unrouted && (isNeeded || lens.Activates(subject))
 		if !wanted || matchesNoFile(lens, subject) {
 			continue

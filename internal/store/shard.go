@@ -86,6 +86,11 @@ func (s *shard) decode(line entryLine) (e review.LedgerEntry, err error) {
 	if err := filename.Unmarshal(line, &e); err != nil {
 		return e, damaged(s.name, err)
 	}
+	// To pass over a damaged part would lose a finding or a decision in silence.
+	if sound := e.Merge(review.LedgerEntry{}); len(sound.Sightings) < len(e.Sightings) ||
+		len(sound.Decisions) < len(e.Decisions) {
+		return e, damaged(s.name, fmt.Errorf("the entry %q is not whole", e.ID))
+	}
 	return e, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lensreview/lensreview/internal/base/charset"
 	"github.com/lensreview/lensreview/internal/secret"
 	"github.com/lensreview/lensreview/review"
 )
@@ -84,7 +85,7 @@ func (r diagnostic) finding(lines []string) review.Finding {
 		f.EndLine = last
 	}
 	if len(f.Quote) > longestQuote && f.Replacement == "" {
-		f.Quote = strings.ToValidUTF8(f.Quote[:longestQuote], "")
+		f.Quote = f.Quote[:charset.Boundary(f.Quote, longestQuote)]
 	}
 	return f
 }
