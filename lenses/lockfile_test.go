@@ -83,7 +83,8 @@ func TestABlockOfDataIsShortenedUpToItsCode(t *testing.T) {
 // FuzzLockFile holds that a command which is added to a lock file is listed, whatever lines stand around it.
 func FuzzLockFile(f *testing.F) {
 	hex := strings.Repeat("ab", 32)
-	f.Add(uint8(0), " \"node_modules/a\": {\n-\"version\": \"1.0.0\",\n+\"version\": \"2.0.0\",", `+"integrity": "sha512-A==",`)
+	f.Add(uint8(0), " \"node_modules/a\": {\n-\"version\": \"1.0.0\",\n+\"version\": \"2.0.0\",",
+		`+"integrity": "sha512-A==",`)
 	f.Add(uint8(6), "+name = \"a\"\n+version = \"1\"", "+checksum = \""+hex+"\"\n-a@1:")
 	f.Add(uint8(7), "-x.org/a v1.0.0/go.mod h1:OLD=", "+x.org/a v1.0.0 h1:NEW=")
 	f.Add(uint8(9), "", `+{ url = "https://i/packages/ab/`+hex[1:]+`/a-1-x.whl", hash = "sha256:`+hex+`" },`)

@@ -112,7 +112,8 @@ func FuzzEditorAndVerifier(f *testing.F) {
 		c := userChange(t)
 		r := start(t, c, Options{Depth: DepthStandard, Attempts: 1})
 		cast{
-			"correctness": always(finds(injection, dropped, naming)), Editor: withIDs(edited), Verifier: withIDs(verified),
+			"correctness": always(finds(injection, dropped, naming)),
+			Editor:        withIDs(edited), Verifier: withIDs(verified),
 		}.play(r)
 		rec := r.Record()
 		expect(t, "done", r.Done(), true)

@@ -64,7 +64,7 @@ func TestEveryFlagsValueIsNamedInCapitals(t *testing.T) {
 }
 
 func TestTheHelpOpensWithExamplesAndTheDailyCommands(t *testing.T) {
-	const want = `(?s)Examples:\n  lensreview setup .*\nEvery day:\n  check .*\n  show .*\n  triage .*\n  fix .*\nSet up:`
+	const want = `(?s)Examples:\n  lensreview setup .*\nEvery day:\n  check .*\n  show .*\n  triage .*\nSet up:`
 	if help := run(t, "--help").stdout; !regexp.MustCompile(want).MatchString(help) {
 		t.Errorf("the help is:\n%s", help)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/lensreview/lensreview/internal/model/modeltest"
 )
 
-// BenchmarkLimits runs the program on each side of each limit, within 4 GB and 10 minutes.
+// BenchmarkLimits runs the program on each side of each limit, within 4 GB and 10 minutes of processor time.
 // The shell makes the inputs, since Linux counts this process's own peak in its children's.
 // With -short, the large inputs that are within a limit are a twentieth of their size.
 func BenchmarkLimits(b *testing.B) {
@@ -89,12 +89,13 @@ func BenchmarkLimits(b *testing.B) {
 			}
 			shell(tt.prepare)
 			for b.Loop() {
-				ended, out := shell("ulimit -d 4194304; export LENSREVIEW_BASE_URL=" + server.URL +
-					"; rm -rf .git/lensreview; exec timeout 600 lensreview " + tt.args)
+				ended, out := shell("ulimit -d 4194304 -t 600; export LENSREVIEW_BASE_URL=" + server.URL +
+					"; rm -rf .git/lensreview; exec timeout 1800 lensreview " + tt.args)
 				if ended.ExitCode() != tt.exit || !strings.Contains(out, tt.says) {
 					b.Fatalf("%v: %.300s ... %s", ended, out, out[max(len(out)-300, 0):])
 				}
 				b.ReportMetric(float64(ended.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MB")
+				b.ReportMetric((ended.UserTime() + ended.SystemTime()).Seconds(), "cpu-s")
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), "seconds")

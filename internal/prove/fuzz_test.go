@@ -23,7 +23,8 @@ func FuzzProverAnswer(f *testing.F) {
 			t.Errorf("%q is taken as plain", name)
 		}
 		isWanted, _, err := readJudgement(said)
-		if isWanted && (err != nil || !strings.Contains(strings.ToLower(said), "true") && !strings.Contains(said, `\`)) {
+		maySayTrue := strings.Contains(strings.ToLower(said), "true") || strings.Contains(said, `\`)
+		if isWanted && (err != nil || !maySayTrue) {
 			t.Errorf("it is taken as a yes: %v", err)
 		}
 	})

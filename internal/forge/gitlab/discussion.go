@@ -114,6 +114,7 @@ func (c *client) Edit(ctx context.Context, pull *forge.Details, posted forge.Com
 }
 
 func (c *client) Resolve(ctx context.Context, pull *forge.Details, t forge.Thread) error {
-	_, err := c.send(ctx, http.MethodPut, c.discussionsPath(pull)+"/"+segment(t.ThreadID), fields{"resolved": true}, nil)
+	path := c.discussionsPath(pull) + "/" + segment(t.ThreadID)
+	_, err := c.send(ctx, http.MethodPut, path, fields{"resolved": true}, nil)
 	return err
 }
