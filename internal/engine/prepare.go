@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lensreview/lensreview/internal/base/hint"
+	"github.com/lensreview/lensreview/internal/base/lists"
 	"github.com/lensreview/lensreview/internal/checks"
 	"github.com/lensreview/lensreview/internal/checks/external"
 	"github.com/lensreview/lensreview/internal/code"
@@ -110,19 +111,10 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, on mileston
 		Pins: models.Pins, Language: opts.Language, CachesStart: models.CachesStart,
 		Fits: limits.fits, Attempts: opts.Attempts, Timeout: opts.Timeout, Fresh: opts.Fresh,
 	}
-	complete := func(rules review.Options) review.Options {
-		if rules.Cache != nil && cmp.Or(models.Effort, model.DefaultEffort) != model.DefaultEffort {
-			rules.Cache = effortCache{rules.Cache, models.Effort}
-		}
-		if opts.Amend != nil {
-			opts.Amend(&snapshot.Change, &rules)
-		}
-		return rules
-	}
 	if on.isLarge != nil && p.gateway != nil && runsLenses && mayBeLarge(&snapshot.Change, len(w.Team.Lenses)) {
 		p.rules = checks.Unchecked(w, snapshot, chosen)
 		p.rules.Cache = w.Store.Cache()
-		p.rules = complete(p.rules)
+		p.rules = opts.completed(p.rules, &snapshot.Change, models.Effort)
 		if err := p.askIfLarge(&snapshot.Change, on.isLarge); err != nil {
 			return p, err
 		}
@@ -150,22 +142,35 @@ func prepare(ctx context.Context, opts Options, limits promptLimits, on mileston
 	}
 	p.waivers = rules.Waivers
 	rules.RerunProofs = true
-	p.rules = complete(rules)
+	p.rules = opts.completed(rules, &snapshot.Change, models.Effort)
 	p.run, err = review.NewRun(&snapshot.Change, p.rules)
-	if err != nil && len(opts.Picked) > 0 {
-		var names []string
-		for _, l := range rules.Lenses {
-			names = append(names, l.Name)
-		}
-		err = hint.With(fmt.Errorf("--lens: %w", err), "the lenses are "+strings.Join(names, ", "))
-	}
 	if err != nil {
-		return p, err
+		return p, opts.withLensNames(err, rules.Lenses)
 	}
 	p.slow, err = external.NewPlan(ctx, &external.Input{
 		Options: opts.Checks, Workspace: w, Target: opts.Target, Snapshot: snapshot, Project: p.project,
 	})
 	return p, err
+}
+
+// completed returns a review's rules with the cache for its effort, and with what is known from outside the repository.
+func (o Options) completed(rules review.Options, change *review.Change, effort model.Effort) review.Options {
+	if rules.Cache != nil && cmp.Or(effort, model.DefaultEffort) != model.DefaultEffort {
+		rules.Cache = effortCache{rules.Cache, effort}
+	}
+	if o.Amend != nil {
+		o.Amend(change, &rules)
+	}
+	return rules
+}
+
+// withLensNames gives the error of planning a review a remedy, if the user has picked its lenses.
+func (o Options) withLensNames(err error, all []lenses.Lens) error {
+	if len(o.Picked) == 0 {
+		return err
+	}
+	names := lists.Map(all, func(l lenses.Lens) string { return l.Name })
+	return hint.With(fmt.Errorf("--lens: %w", err), "the lenses are "+strings.Join(names, ", "))
 }
 
 // changedPaths lists the names that the readable files have before and after the change.

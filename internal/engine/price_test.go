@@ -21,6 +21,10 @@ func TestAHugeReviewAsksFirst(t *testing.T) {
 	expect(t, "the remedy names the flag", strings.Contains(hint.Of(refused.Err), "--budget-tokens"), true)
 
 	opts.Attended = true
+	declined := begin(t, opts)
+	until(t, declined, asking)
+	expect(t, "the phase when the user leaves with no answer", declined.Close().Phase, Asking)
+
 	s := begin(t, opts)
 	question := until(t, s, asking)
 	prices := question.Prices
