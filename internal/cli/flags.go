@@ -101,7 +101,7 @@ func effortFlags(c *call, f *pflag.FlagSet) {
 	languageFlag(c, f)
 	opts := &c.env.Review
 	f.StringVar(&c.depth, "depth", "",
-		"`DEPTH` standard runs the lenses that the change needs; full runs them all; quick lets one router delegate")
+		"review at `DEPTH` standard (the lenses that the change needs), full (every lens) or quick (one router)")
 	f.StringVar(&c.lenses, "lens", "", "run only the lenses `a,b`")
 	f.IntVar(&opts.Attempts, "attempts", 3, "give each lens `N` tries")
 	f.IntVar(&c.env.Jobs, "jobs", 0,
