@@ -30,7 +30,7 @@ func FuzzFixerAnswer(f *testing.F) {
 	f.Add(`{"edits":[{"path":"a.ipynb","old":"x = 1","new":"x = \"2\""},{"path":".git/x","new":"y"}]}`)
 	r := gittest.New(f)
 	r.Commit("Start")
-	r.Write("a.txt", bom+"if a:\r\n\tb = 1\r\ncaf\xe9")
+	r.Write("a.txt", "\ufeffif a:\r\n\tb = 1\r\ncaf\xe9")
 	r.Write("a.ipynb", `{"nbformat":4,"cells":[{"cell_type":"code","source":["x = 1\n"]}]}`)
 	w, err := workspace.Open(r.Dir, workspace.Target{})
 	if err != nil {
