@@ -40,7 +40,11 @@ func (p *detailPane) evidence(row listRow, w, textWidth int) (lines []string) {
 		section(t.heading("Verifier")+"  "+p.outcome(v), text(v.Reason), lists.Map(quote, t.Muted.Paint))
 	}
 	if f.EditorReason != "" && (len(f.Members) > 1 || row.why == review.DeferFolded) {
-		section(t.heading("Editor"), text(f.EditorReason))
+		heading := "Why these reports are one problem"
+		if row.why == review.DeferFolded {
+			heading = "Why it is folded"
+		}
+		section(t.heading(heading), text(f.EditorReason))
 	}
 	for _, member := range f.Members {
 		if member.Lens != f.Lens || member.Body != f.Body {

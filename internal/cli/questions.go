@@ -36,15 +36,21 @@ func (c *call) askConsent(q *consent.Question) (yes, answered bool) {
 	return yes, yes || answer == "n" || answer == "no"
 }
 
+// option is one item of a menu. Its title may be empty.
+type option struct{ name, title string }
+
 // pick takes a number from the list, or any name.
-func (q questions) pick(what string, list []string) (string, error) {
-	for i, name := range list {
-		fmt.Fprintf(q.stderr, "%3d  %s\n", i+1, visible.Line(name))
+func (q questions) pick(what string, list []option) (string, error) {
+	for i, o := range list {
+		fmt.Fprintln(q.stderr, strings.TrimRight(fmt.Sprintf("%3d  %-11s %s", i+1, visible.Line(o.name), o.title), " "))
+	}
+	if len(list) > 0 {
+		what += " (number or name)"
 	}
 	for {
-		answer, err := q.ask(what+" (number or name)", "")
+		answer, err := q.ask(what, "")
 		if n, notNumber := strconv.Atoi(answer); notNumber == nil && n >= 1 && n <= len(list) {
-			return list[n-1], nil
+			return list[n-1].name, nil
 		}
 		if answer != "" || err != nil {
 			return answer, err

@@ -129,4 +129,11 @@ func printVerified(c *call, verified *receipt.Verified) {
 		}
 	}
 	c.printRecord(verified.Workspace, verified.Record)
+	if c.format.isText() && isTerminal(c.stdout.file) { // the first line may have scrolled away
+		outcome := "and its review passed"
+		if c.exit != report.ExitPassed {
+			outcome = "but its review did not pass"
+		}
+		c.say("The record matches the change, " + outcome + ".")
+	}
 }

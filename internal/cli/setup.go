@@ -10,6 +10,8 @@ import (
 
 	"github.com/lensreview/lensreview/internal/app"
 	"github.com/lensreview/lensreview/internal/base/hint"
+	"github.com/lensreview/lensreview/internal/base/lists"
+	"github.com/lensreview/lensreview/internal/base/phrase"
 	"github.com/lensreview/lensreview/internal/config"
 	"github.com/lensreview/lensreview/internal/engine/workbench"
 	"github.com/lensreview/lensreview/internal/model"
@@ -74,7 +76,7 @@ func (q questions) complete(setup app.Setup, c *workbench.Choice) (err error) {
 			return hint.With(errors.New("setup has no terminal to ask on"),
 				"give --model, and --base-url or --provider, which is one of "+strings.Join(names, ", "))
 		}
-		if err := q.endpoint(c, names); err != nil {
+		if err := q.endpoint(c); err != nil {
 			return err
 		}
 	}
@@ -88,13 +90,17 @@ func (q questions) complete(setup app.Setup, c *workbench.Choice) (err error) {
 	case !attended:
 		return hint.With(errors.New("no model is named"), "add --model; on offer: "+strings.Join(models, ", "))
 	case err != nil:
-		q.warn("the models cannot be listed: " + err.Error())
+		q.warn("the server did not list its models, so type the name of one (" + phrase.Clip(err.Error(), 60) + ")")
 	}
-	c.Model, err = q.pick("Model", models)
+	c.Model, err = q.pick("Model", lists.Map(models, func(name string) option { return option{name: name} }))
 	return err
 }
 
-func (q questions) endpoint(c *workbench.Choice, providers []string) (err error) {
+func (q questions) endpoint(c *workbench.Choice) (err error) {
+	var providers []option
+	for _, p := range model.Providers() {
+		providers = append(providers, option{p.Name, p.Title})
+	}
 	if c.Provider, err = q.pick("Provider", providers); err != nil {
 		return err
 	}
@@ -103,12 +109,16 @@ func (q questions) endpoint(c *workbench.Choice, providers []string) (err error)
 		return nil
 	}
 	if preset.BaseURL == "" || preset.Local {
-		if c.BaseURL, err = q.ask("Base URL", preset.BaseURL); err != nil {
+		if c.BaseURL, err = q.ask("Base URL, which usually ends in /v1", preset.BaseURL); err != nil {
 			return err
 		}
 	}
 	if c.KeyEnv == "" && !preset.Local {
-		c.KeyEnv, err = q.ask("Name of the variable that holds the key", preset.KeyEnv)
+		question := "Name of the variable that holds the key"
+		if preset.KeyEnv == "" {
+			question += " (Enter for none)"
+		}
+		c.KeyEnv, err = q.ask(question, preset.KeyEnv)
 	}
 	return err
 }

@@ -41,7 +41,7 @@ func triageCommand(c *call) *cobra.Command {
 		for _, d := range decisions {
 			c.say(string(state) + "  " + report.Summary(&d))
 		}
-		c.say(report.VerdictLine(record, report.Gate{}))
+		sayStanding(c, change, record)
 		return nil
 	}
 	waive := func(change app.Change) error {
@@ -60,7 +60,7 @@ func triageCommand(c *call) *cobra.Command {
 			c.say(outcome + "  " + waiver.Path)
 		}
 		if record != nil {
-			c.say(report.VerdictLine(record, report.Gate{}))
+			sayStanding(c, change, record)
 		}
 		return err
 	}
@@ -89,4 +89,12 @@ func typedIDs(typed []string) (ids []string) {
 		ids = append(ids, strings.ToLower(strings.Trim(id, "[] ")))
 	}
 	return ids
+}
+
+// sayStanding prints a record's verdict, after the reason why it still fails the gate if it does.
+func sayStanding(c *call, change app.Change, record *review.Record) {
+	if headline := report.Judge(record, c.floor(change.Workspace)).Headline(); headline != "" {
+		c.say(headline)
+	}
+	c.say(report.VerdictLine(record, report.Gate{}))
 }

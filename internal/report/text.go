@@ -160,7 +160,11 @@ func marks(f *review.Finding) []string {
 	if f.Old {
 		all = append(all, "there before the change")
 	}
-	if f.History != "" && f.History != review.HistoryNew {
+	switch f.History {
+	case "", review.HistoryNew:
+	case review.HistoryCarried:
+		all = append(all, "carried from an earlier round")
+	default:
 		all = append(all, string(f.History))
 	}
 	if f.AddedIn != "" {
