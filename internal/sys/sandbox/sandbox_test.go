@@ -32,7 +32,7 @@ func TestWithNoWorkingSandboxItSaysWhatToInstall(t *testing.T) {
 }
 
 func TestTheMacProfileTakesPathsAsParameters(t *testing.T) {
-	const odd = `/work/a")(allow network*)`
+	const odd = `/srv/a")(allow network*)`
 	args := seatbeltArguments(&Command{Copy: "/copy", Original: odd, Borrowed: []string{"node_modules"}})
 	profile := args[len(args)-1]
 	if !strings.Contains(profile, "(deny default)") || strings.Contains(profile, "network") {
