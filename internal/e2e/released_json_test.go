@@ -59,9 +59,10 @@ func TestReleasedJSONStays(t *testing.T) {
 	if t.Failed() {
 		return
 	}
+	// A finding has members in most stories only because a structural rule reports it too.
+	needsParsers := regexp.MustCompile(`^(code |tool (module_report|read_symbol|symbol_search):)|\.members\b`)
 	holdToReleased(t, "testdata/released-json.txt", seen.lines, func(line string) bool {
-		return syntax.Available || !regexp.MustCompile(`^(code |tool (module_report|read_symbol|symbol_search):)`).
-			MatchString(line)
+		return syntax.Available || !needsParsers.MatchString(line)
 	})
 }
 
