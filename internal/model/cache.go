@@ -44,8 +44,10 @@ func (p Provider) cachingOf(model string) caching {
 }
 
 // CachesStart reports whether the provider charges less for the start of a prompt that a model has just read.
+// An agent program is left out: it checks an answer against the schema afterwards, and runs again for each field that
+// the model omits, so a schema that all roles share could cost more than it saves.
 func (c *Client) CachesStart(model string) bool {
-	return c.provider.cachingOf(strings.ToLower(model)) != noCaching
+	return c.provider.agent == nil && c.provider.cachingOf(strings.ToLower(model)) != noCaching
 }
 
 // leastCached is the size, in tokens, below which no provider that needs a marker caches a start.
