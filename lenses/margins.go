@@ -52,8 +52,9 @@ func (s Subject) linesToShow(f *diffparse.File, lines []string) map[int]bool {
 	case len(f.Hunks) == 0:
 		show(1, opening)
 	case f.OldPath != "" && f.NewPath != "": // a new file has no unchanged line, even if only some hunks are listed
+		reach := s.reach()
 		for _, r := range f.Ranges() {
-			for _, e := range s.around(f.Path(), lines, Extent{r.Start, r.End}) {
+			for _, e := range s.around(f.Path(), lines, Extent{r.Start, r.End}, reach) {
 				show(e.Start, e.End)
 			}
 		}
@@ -67,9 +68,8 @@ func (s Subject) linesToShow(f *diffparse.File, lines []string) map[int]bool {
 }
 
 // around returns the lines to show for a run of changed lines.
-func (s Subject) around(path string, lines []string, changed Extent) []Extent {
+func (s Subject) around(path string, lines []string, changed Extent, reach reach) []Extent {
 	all := []Extent{{changed.Start - margin, changed.End + margin}}
-	reach := s.reach()
 	window := Extent{changed.Start - reach.before, changed.End + reach.after}
 	code, isParsed := s.Code[path]
 	isProgram := classify.IsSource(path) && !classify.IsTest(path)

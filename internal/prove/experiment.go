@@ -92,8 +92,8 @@ func (e experiment) proof(o observation) review.Proof {
 }
 
 // conduct runs the test on the change and, if it fails there, looks for a version on which it passes. It returns the
-// proof so far, which is at best reproduced, and that version if there is one.
-func (e experiment) conduct(ctx context.Context, fixes []func() (version, error)) (review.Proof, *version) {
+// proof so far, which is at best reproduced, and that version if there is one. fix may be nil.
+func (e experiment) conduct(ctx context.Context, fix func() (version, error)) (review.Proof, *version) {
 	first := e.run(ctx, version{})
 	if first.err == nil && !first.passes {
 		first.err = e.repeat(ctx, version{}, false)
@@ -102,8 +102,12 @@ func (e experiment) conduct(ctx context.Context, fixes []func() (version, error)
 	if p.Outcome != review.Reproduced {
 		return p, nil
 	}
+	versions := []func() (version, error){func() (version, error) { return theBase, nil }}
+	if fix != nil {
+		versions = append(versions, fix)
+	}
 	var findings []string
-	for _, next := range slices.Insert(fixes, 0, func() (version, error) { return theBase, nil }) {
+	for _, next := range versions {
 		v, err := next()
 		if err != nil {
 			findings = append(findings, "there is no fix to try: "+err.Error())

@@ -51,8 +51,8 @@ type inquiry struct {
 	finding review.Finding
 	project runner.Project
 	bed     Bed
-	// fixes return the versions that may have the finding fixed. Each works its own out once.
-	fixes []func() (version, error)
+	// fix returns the version that may have the finding fixed. It is nil if there can be none.
+	fix func() (version, error)
 }
 
 // Prove returns the best proof that the model's tries come to. It asks no model unless a test could be run.
@@ -66,6 +66,7 @@ func (p *Prover) Prove(ctx context.Context, f review.Finding) review.Proof {
 	if err != nil {
 		return p.couldNotRun(err)
 	}
+	q.fix = q.candidateFix(ctx)
 	req := q.request(ctx, Role, p.Model, q.question(ctx))
 	req.Schema = prompt.ProverSchema()
 	var best review.Proof
@@ -126,7 +127,7 @@ func (q *inquiry) try(ctx context.Context, req model.Request, try *Try) (_ revie
 	if err != nil {
 		return q.couldNotRun(fmt.Errorf("the prover's answer cannot be used: %w", err)), false
 	}
-	proof, passing := e.conduct(ctx, q.candidateFixes(ctx))
+	proof, passing := e.conduct(ctx, q.fix)
 	if passing == nil {
 		return proof, false
 	}
@@ -134,20 +135,20 @@ func (q *inquiry) try(ctx context.Context, req model.Request, try *Try) (_ revie
 	return q.judge(ctx, proof, *passing), true
 }
 
-// candidateFixes returns the finding's own edit, or the fixer's patch if it has none.
-func (q *inquiry) candidateFixes(ctx context.Context) []func() (version, error) {
-	add := func(name string, plan func() (edit.Plan, error)) {
-		q.fixes = append(q.fixes, sync.OnceValues(func() (version, error) {
-			p, err := plan()
-			return version{name: name, edits: filesOf(p), patch: p.Diff(q.snapshot.Masker)}, err
-		}))
+// candidateFix returns the finding's own edit, or the fixer's patch if it has none. That is worked out only when a
+// test needs it, and once for all tries.
+func (q *inquiry) candidateFix(ctx context.Context) func() (version, error) {
+	name, plan := "with the proposed fix", q.ownEdit
+	if q.finding.Edit == nil {
+		if q.Fix == nil {
+			return nil
+		}
+		name, plan = "with the fixer's patch", func() (edit.Plan, error) { return q.Fix(ctx, q.finding) }
 	}
-	if q.fixes == nil && q.finding.Edit != nil {
-		add("with the proposed fix", q.ownEdit)
-	} else if q.fixes == nil && q.Fix != nil {
-		add("with the fixer's patch", func() (edit.Plan, error) { return q.Fix(ctx, q.finding) })
-	}
-	return slices.Clone(q.fixes)
+	return sync.OnceValues(func() (version, error) {
+		p, err := plan()
+		return version{name: name, edits: filesOf(p), patch: p.Diff(q.snapshot.Masker)}, err
+	})
 }
 
 func (q *inquiry) ownEdit() (edit.Plan, error) {

@@ -10,6 +10,19 @@ import (
 	"github.com/lensreview/lensreview/internal/workspace"
 )
 
+func snapshotOf(t *testing.T, repo *gittest.Repo) *workspace.Snapshot {
+	t.Helper()
+	w, err := workspace.Open(repo.Dir, workspace.Target{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := w.Capture(t.Context(), workspace.Target{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
 // jailed returns the snapshot of a repository in which only src/a.txt may be read, and names that may not.
 // Every file holds "needle".
 func jailed(t *testing.T) (_ *workspace.Snapshot, forbidden []string) {
@@ -29,14 +42,7 @@ func jailed(t *testing.T) (_ *workspace.Snapshot, forbidden []string) {
 		t.Fatal(err)
 	}
 	relative = filepath.ToSlash(relative)
-	w, err := workspace.Open(repo.Dir, workspace.Target{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, err := w.Capture(t.Context(), workspace.Target{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	s := snapshotOf(t, repo)
 	return s, []string{
 		relative, "src/../" + relative, outside.Path("file.txt"), repo.Path("ignored.txt"),
 		"ignored.txt", ".git/note.txt", ".env", "src/../.env", "folder/file.txt",
@@ -87,14 +93,7 @@ func TestTheBaseIsReadMasked(t *testing.T) {
 	repo.Git("mv", "settings.txt", ".env.local")
 	repo.Write("new.txt", "no token\n"+body)
 	repo.Write("added.txt", "needle\n")
-	w, err := workspace.Open(repo.Dir, workspace.Target{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, err := w.Capture(t.Context(), workspace.Target{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	s := snapshotOf(t, repo)
 	for _, name := range []string{"old.txt", "new.txt"} {
 		if text, err := ReadBaseRange(s, name, 1, 1); err != nil ||
 			!strings.HasPrefix(text, "    1   token = [REDACTED") {
@@ -114,14 +113,7 @@ func TestASearchGivesSourceFilesFirst(t *testing.T) {
 	repo.Commit("Start")
 	repo.Write("locales/de.txt", strings.Repeat("needle\n", 2*mostMatches))
 	repo.Write("server/a.js", "needle()\n")
-	w, err := workspace.Open(repo.Dir, workspace.Target{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, err := w.Capture(t.Context(), workspace.Target{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	s := snapshotOf(t, repo)
 	got, err := Search(t.Context(), s, "needle", "")
 	if err != nil || !strings.HasPrefix(got, "server/a.js:1:") || strings.Count(got, "needle") != mostMatches ||
 		!strings.HasSuffix(got, "narrow the search)\n") {
